@@ -140,7 +140,7 @@ def _listed(cards: Any, count: Any, columns: Mapping[str, Sequence[Any]]) -> Car
     counts = list(cards.values()) if isinstance(cards, Mapping) else 1 if count is None else count
     figures, labels = {}, {}
     for column, given in {COUNT: counts, **columns}.items():
-        values = [given] * len(names) if isinstance(given, int) else list(given)
+        values: list[Any] = [given] * len(names) if isinstance(given, int) else list(given)
         if all(isinstance(value, str) for value in values) and column != COUNT:
             labels[column] = tuple(dict.fromkeys(map(code_name, values)))
             values = [labels[column].index(code_name(value)) for value in values]

@@ -120,11 +120,11 @@ def sheet_options(cards: Cards) -> list[Option]:
             doc = msg("{column} of every card", column=column)
             whole.append(EveryCell(f"{EVERY_CARD}.{column}", doc, None, low, high, names, column=column))
         for card, (name, figure) in enumerate(zip(names, figures, strict=True)):
-            doc, place = msg("{column} of {card}", column=column, card=cards.names[card]), {"card": card}
+            doc = msg("{column} of {card}", column=column, card=cards.names[card])
             if labels:
-                cells.append(WordCell(name, doc, labels[figure], labels, **place, column=column))
+                cells.append(WordCell(name, doc, labels[figure], labels, card=card, column=column))
             else:
-                cells.append(FigureCell(name, doc, figure, low, high, **place, column=column))
+                cells.append(FigureCell(name, doc, figure, low, high, card=card, column=column))
     return whole + cells
 
 

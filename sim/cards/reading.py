@@ -84,7 +84,7 @@ def read_card_sheet(path: str, name: str | None = None, count: str | int | None 
         copies = copies or (count if isinstance(count, int) else 1,) * len(names)
         if len(names) > MOST_KINDS or sum(copies) > MOST_CARDS:
             raise refusal("over_limit", "it has more than {most:,} cards, the limit", most=MOST_CARDS)
-        figures, labels, faults = {COUNT: copies}, {}, {}
+        figures, labels, faults = {COUNT: copies}, dict[str, tuple[str, ...]](), dict[str, str]()
         cells = {COUNT: counts.cells} if counts else {}
         for column in (each for each in columns if each not in (named, counts) and code_name(each.heading or "")):
             key = _column_name(column.heading or "")

@@ -32,7 +32,7 @@ def check_secret_moves(position: Position, rng: random.Random) -> None:
     game, seat = position.game, position.mover
     if game.secret is not None or position.rules.players == 1:
         return
-    other, afters, actions = (seat + 1) % position.rules.players, [], action_names(game.moves)
+    other, afters, actions = (seat + 1) % position.rules.players, list[Any](), action_names(game.moves)
     for move in rng.sample(position.moves(), min(len(position.moves()), MOVES_TRIED)):
         (after := copy.copy(position)).play(move)
         while after.state.view._past.is_choosing and after.mover > seat:
@@ -80,7 +80,7 @@ def check_worlds_found(rules: Rules, rng: random.Random) -> None:
     """Checks that, at some decisions of random games, a deal is found that fits all that the mover has seen."""
     game = rules.game
     for _ in range(GAMES_TRIED):
-        position, views = Position(game, rules.players, rules.given, rng.getrandbits(63)), []
+        position, views = Position(game, rules.players, rules.given, rng.getrandbits(63)), list[Any]()
         while not position.over and len(views) < MOST_STEPS:
             views.append(position.view())
             position.play(rng.choice(position.moves()))

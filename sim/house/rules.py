@@ -137,9 +137,8 @@ def _kernels(base: Game, before: dict[str, Hook], after: dict[str, Hook], score:
         for name in before | after
     }
     rewired = Rewiring(changes)
-    own_start, own_apply, own_resolve = (
-        rewired(limited(each)) if each else None for each in (base.start, base.apply, base.resolve)
-    )
+    own: list[Any] = [rewired(limited(each)) if each else None for each in (base.start, base.apply, base.resolve)]
+    own_start, own_apply, own_resolve = own
     own_score, rescore = limited(base.score), limited(score)
     for name in rewired.changes.keys() - rewired.met:
         message = msg("the rules of {base} never call the `emit` of the event {name}, so nothing can follow it")

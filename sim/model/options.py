@@ -191,7 +191,10 @@ class Figures(Option):
         figures = self.default_for(players)
         form = next((each for each in self.forms if math.prod(map(len, each.values())) == len(figures)), {})
         keys = itertools.product(*form.values()) if form else itertools.repeat(())
-        rows = [[*form, self.column], *([*key, figure] for key, figure in zip(keys, figures, strict=False))]
+        rows: list[list[Any]] = [
+            [*form, self.column],
+            *([*key, figure] for key, figure in zip(keys, figures, strict=False)),
+        ]
         csv.writer(text := io.StringIO()).writerows(rows)
         return text.getvalue()
 

@@ -1,5 +1,6 @@
 """Decisions from random games, which show what a typed position may have left out, and where each card can lie."""
 
+import copy
 import functools
 import random
 from collections import Counter
@@ -10,12 +11,13 @@ from typing import Any, NamedTuple
 from montecard.sim.model.parts import action_names
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
-from montecard.sim.zones.fields import ALL
+from montecard.sim.zones.fields import ALL, OTHERS
 from montecard.sim.zones.layout import ZoneInfo
 from montecard.sim.zones.lines import number_lines, zones_in_play
 from montecard.sim.zones.moving import GIVE, KIND, POUR, SOURCE, SWAP, TARGET, ZONE
+from montecard.sim.zones.records import telling_numbers
 
-LEAST_GAMES, MOST_STEPS_A_GAME = 4, 600
+LEAST_GAMES, MOST_STEPS_A_GAME, STEPS_PROBED = 4, 600, 80
 
 
 class Example(NamedTuple):
@@ -81,6 +83,21 @@ def _pools(ways: set[frozenset[ZoneInfo]], held: Mapping[ZoneInfo, set[int]], ta
     sharing = _joined(pool.union(*(held[zone] for zone in pool)) for pool in pools if varies(pool))
     pools = _joined([*pools, *(each & held.keys() for each in sharing)])
     return _joined([*pools, set().union(*filter(varies, pools))])
+
+
+@functools.lru_cache(maxsize=8)
+def hint_keys(rules: Rules, seat: int) -> frozenset[str]:
+    """In a game with hands that their owners cannot see, the keys of the numbers that tell a seat of hidden cards."""
+    found, rng, block = set[str](), random.Random(0), 0
+    position = Position(rules.game, rules.players, rules.given)
+    for _ in range(STEPS_PROBED * any(zone.seen_by == OTHERS for zone in rules.game.zoning.zones)):
+        before, move = copy.copy(position), rng.choice(position.moves())
+        position.play(move)
+        if position.over:
+            position = Position(rules.game, rules.players, rules.given, block=(block := block + 1))
+        else:
+            found |= telling_numbers(before, position, move, seat)
+    return frozenset(found)
 
 
 @functools.lru_cache(maxsize=8)

@@ -38,7 +38,7 @@ class ZoneInfo(NamedTuple):
     """One zone. `index` is its place among those of its field, or None, and `label` that place's name, if any."""
 
     field: str
-    index: int | None
+    index: int | None  # type: ignore[assignment]
     owner: int
     seen_by: str
     room: int

@@ -60,7 +60,7 @@ def zones_in_play(game: Game, players: int) -> list[ZoneInfo]:
 
 def zone_keys(game: Game, players: int, seat: int) -> dict[str, ZoneInfo]:
     """The zones, by each key that may be typed for them."""
-    found = {}
+    found: dict[str, ZoneInfo] = {}
     for zone in zones_in_play(game, players):
         for key in (zone_key(game, zone, seat), zone_key(game, zone)):
             plural = _spoken(game, zone.field, False) + key.removeprefix(_spoken(game, zone.field, True))
@@ -72,7 +72,7 @@ def zone_keys(game: Game, players: int, seat: int) -> dict[str, ZoneInfo]:
 def number_lines(game: Game, players: int) -> Mapping[str, NumberLine]:
     """The fields of whole numbers, options aside, by key. A table has a line for each row."""
     zoning: Zoning = game.zoning
-    found = {}
+    found: dict[str, NumberLine] = {}
     for name, field in zoning.number_fields.items():
         if field.holds_records or field.item is np.float64 or normalize(name) in game.option_named:
             continue

@@ -207,7 +207,7 @@ def note(board: Board, entry: int, value: int, witnesses: int, place: int) -> No
     if rarely(index >= board.view.past.room):
         return
     board.words[ENTRIES + index] = entry | either(is_open, value + 1, 0) << VALUE
-    if rarely(board.ledger.script):
+    if rarely(board.ledger.script != 0):
         record_at(Script, board.ledger.script).truth[index] = place << PLACE | witnesses << WITNESSES | value & FACE
     seats = either(is_open, 0, witnesses)
     while seats:
@@ -253,7 +253,7 @@ def _move_card(source: Any, place: int, target: Any, witnesses: int, is_named: i
     target.cards[target.size] = card
     target.size += 1
     note(board, GIVE | source.number << SOURCE | target.number << TARGET, card, witnesses, place)
-    if rarely(board.ledger.trace_at):
+    if rarely(board.ledger.trace_at != 0):
         _tell(board, card, source, target, witnesses, is_named)
     return card
 
@@ -285,7 +285,7 @@ def _give(source_at: int, place: int, target_at: int, is_shown: int, is_by_name:
     if rarely(not 0 <= place < source.size):
         raise IndexError("the zone has no card at that place: it is empty, or has too few")
     board = board_of(source)
-    witnesses = either(is_shown, board.ledger.everyone, source.viewers | target.viewers)
+    witnesses = either(is_shown != 0, board.ledger.everyone, source.viewers | target.viewers)
     namers = 0
     if is_by_name and (witnesses != board.ledger.everyone or board.ledger.trace_at):
         for seat in range(board.view.players):
@@ -372,7 +372,7 @@ def _follow_script(zone: Any, script: Script) -> None:
 def _shuffle(zone_at: int) -> None:
     zone = record_at(AnyZone, zone_at)
     board = board_of(zone)
-    if rarely(board.ledger.script):
+    if rarely(board.ledger.script != 0):
         _follow_script(zone, record_at(Script, board.ledger.script))
     else:
         for place in range(zone.size - 1, 0, -1):
@@ -381,7 +381,7 @@ def _shuffle(zone_at: int) -> None:
     note(board, SHUFFLE | zone.number << SOURCE | zone.number << TARGET, zone.size, board.ledger.everyone, 0)
     if zone.viewers:
         _show(zone, 0, zone.viewers)
-    if rarely(board.ledger.trace_at):
+    if rarely(board.ledger.trace_at != 0):
         write_event(teller_of(board), SHUFFLE_EVENT, (zone.number, zone.size))
 
 
@@ -401,11 +401,11 @@ class Zone(SeenZone):
     """A place where cards lie, with the top one last. Whoever sees the zone that a card leaves or enters sees it."""
 
     @kernel
-    def shuffle(self) -> None:
+    def shuffle(self) -> None:  # type: ignore[override]
         _shuffle(address_of(self))
 
     @kernel
-    def deal(self, to: "Zone", count: int = 1) -> None:
+    def deal(self, to: "Zone", count: int = 1) -> None:  # type: ignore[override]
         """Moves cards from the top, one at a time, onto another zone."""
         _deal(address_of(self), address_of(to), count)
 
@@ -425,10 +425,10 @@ class Zone(SeenZone):
         _pour(address_of(self), address_of(to))
 
     @kernel
-    def swap(self, other: "Zone") -> None:
+    def swap(self, other: "Zone") -> None:  # type: ignore[override]
         """Exchanges all its cards for another zone's."""
         _swap(address_of(self), address_of(other))
-        if rarely(board_of(self).ledger.trace_at):
+        if rarely(board_of(self).ledger.trace_at != 0):
             write_event(teller_of(board_of(self)), SWAP_EVENT, (self.number, other.number))
 
     @kernel
@@ -448,7 +448,7 @@ def places_for(room: int) -> int:
 
 
 @functools.cache
-def zone_type(kind: type[Any], room: int = MOST_CARDS) -> type[Any]:
+def zone_type(kind: Any, room: int = MOST_CARDS) -> type[Any]:
     """The record of a Zone or a SeenZone with so much room."""
     return record_type(kind.__name__, {"cards": wholes(places_for(room), "from the bottom up", bits=16)}, kind)
 
@@ -467,7 +467,7 @@ def pass_on(zones: Sequence[Zone], steps: int = 1) -> None:
     for _ in range(steps % players):
         for seat in range(players - 1, 0, -1):
             _swap(address_of(zones[seat]), address_of(zones[seat - 1]))
-    if rarely(board.ledger.trace_at and steps % players):
+    if rarely(board.ledger.trace_at != 0 and steps % players != 0):
         write_event(teller_of(board), PASS_EVENT, (zones[0].number, steps % players, players))
 
 
@@ -478,11 +478,11 @@ def roll(state: Any, sides: int) -> int:
     if rarely(not 0 < sides <= MOST_SIDES):
         raise ValueError("a roll has from 1 to 10,000 sides")
     number = below(board.order, sides)
-    if rarely(board.ledger.script):
+    if rarely(board.ledger.script != 0):
         script = record_at(Script, board.ledger.script)
         number = min(script.rolled[min(script.rolls, MOST_HISTORY - 1)], sides - 1)
         script.rolls += 1
     note(board, ROLL, number, board.ledger.everyone, 0)
-    if rarely(board.ledger.trace_at):
+    if rarely(board.ledger.trace_at != 0):
         write_event(teller_of(board), ROLL_EVENT, (number, sides))
     return number

@@ -91,10 +91,11 @@ def _unapplied(state: Any, move: int) -> None:
 def _stepping(game: Game) -> dict[str, Any]:
     """The kernels `start` and `apply`."""
     zoning: Zoning = game.zoning
-    own_start, own_apply, resolve = game.start, game.apply or _unapplied, game.resolve or _unresolved
+    has_no_apply = game.apply is None
+    own_start, own_apply, resolve = game.start, _unapplied if has_no_apply else game.apply, game.resolve or _unresolved
     card_of, offsets = np.array(zoning.card_of), np.array([each.offset for each in zoning.zones], np.int64)
     is_secret = np.array([action in (game.secret or ()) for action in action_names(game.moves)], np.int64)
-    first_mover = 0 if game.apply else EVERYONE
+    first_mover = EVERYONE if has_no_apply else 0
     tells_seating = any(isinstance(option, Handicap) for option in game.options)
 
     @kernel
@@ -158,7 +159,7 @@ def _stepping(game: Game) -> dict[str, Any]:
                 resolve_all(state)
         else:
             board.ledger.named[seat] = card_of[move] + 1
-            row = _tell_move(board, seat, move, card_of[move]) if rarely(trace_offset(state)) else 0
+            row = _tell_move(board, seat, move, card_of[move]) if rarely(trace_offset(state) != 0) else 0
             own_apply(state, move)
             _close_move(board, seat, move, index, is_secret[move], row)
         settle(board)

@@ -16,7 +16,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.parts import action_names
 from montecard.sim.model.rules import Rules
 from montecard.sim.notation import PositionLines, impossible
-from montecard.sim.zones.examples import Example, Examples, examples_of
+from montecard.sim.zones.examples import Example, Examples, examples_of, hint_keys
 from montecard.sim.zones.fields import ALL
 from montecard.sim.zones.layout import ZoneInfo
 from montecard.sim.zones.lines import (
@@ -29,7 +29,7 @@ from montecard.sim.zones.lines import (
     zone_keys,
     zones_in_play,
 )
-from montecard.sim.zones.moving import CARDS_AT, NO_CARD
+from montecard.sim.zones.moving import CARDS_AT, NO_CARD, SMALL_ROOM
 from montecard.sim.zones.sampling import write_guess
 
 DECIDE = "decide"
@@ -112,7 +112,11 @@ def _nearest(rules: Rules, seat: int, typed: _Typed) -> tuple[Examples, list[Exa
             break
     if least >= WRONG_ACTION:
         raise impossible("seat {seat} was never seen to have such a choice", seat=seat)
-    return examples, [each for each, distance in zip(examples.decisions, distances, strict=True) if distance == least]
+    nearest = [each for each, distance in zip(examples.decisions, distances, strict=True) if distance == least]
+    # A small zone in the middle of the table would have been typed if it had cards, as a trick would.
+    middle = [zone for zone in examples.pool_of if zone.seen_by == ALL and zone.owner < 0 and zone.room <= SMALL_ROOM]
+    bare = [each for each in nearest if not any(each.cards[zone] for zone in middle if zone not in typed.cards)]
+    return examples, bare or nearest
 
 
 class _Dealer:
@@ -197,6 +201,14 @@ def _note_assumptions(lines: PositionLines, typed: _Typed, dealer: _Dealer, stat
 def read_position(lines: PositionLines, state: Any, rng: random.Random) -> int:
     """Fills a prepared state from a position, with guesses for what it leaves out, and makes its view a typed one."""
     rules, typed = lines.document.rules, _read(lines, state)
+    for key in sorted(hint_keys(rules, lines.seat)):  # an even deal would pay no heed to them
+        at_first = number_lines(rules.game, lines.players)[key].of(state).tolist()
+        if any(own not in (None, usual) for own, usual in zip(typed.numbers.get(key, at_first), at_first, strict=True)):
+            lines.blame(key)
+            raise impossible("that tells of hidden cards, so give the moves so far instead, as in a record")
+        typed.numbers[key] = at_first
+        if key not in lines:
+            lines.assume(key, at_first)
     lines.blame()
     game, (examples, nearest) = rules.game, _nearest(rules, lines.seat, typed)
     dealer = _Dealer(lines, typed, examples, example := rng.choice(nearest))

@@ -14,7 +14,7 @@ import functools
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -95,7 +95,7 @@ def _visible_numbers(game: Game, state: Any, seat: int) -> dict[str, list[int | 
     }
 
 
-def _telling_numbers(before: Position, after: Position, move: int, seat: int) -> set[str]:
+def telling_numbers(before: Position, after: Position, move: int, seat: int) -> set[str]:
     """The keys of the numbers that a move would have left otherwise, had the hidden cards been others."""
     game, rng = before.game, random.Random(0)
     old, new = (_visible_numbers(game, each.state, seat) for each in (before, after))
@@ -145,7 +145,7 @@ def write_record(position: Position, moves: Sequence[int], seat: int) -> Iterato
         if position.state.view._past.count > position.state.view._past.room:
             message = msg("this game has gone on for longer than a seat remembers. Give its Game history={more}")
             raise refusal("over_limit", message, more=2 * game.zoning.history)
-        keys, values = _telling_numbers(before, position, move, seat), _visible_numbers(game, position.state, seat)
+        keys, values = telling_numbers(before, position, move, seat), _visible_numbers(game, position.state, seat)
         told = [key for key in values if key in keys]
         numbers.append(
             [f"{key}: {', '.join('?' if each is None else str(each) for each in values[key])}" for key in told]
@@ -192,7 +192,7 @@ class _Evidence:
         self.document, self.game, self.lines = document, document.rules.game, list[DocumentLine | None]([None])
         self.case, self._counts = case_type(self.game)(), {"face": 0, "roll": 0, "said": 0}
         self.case.seat, self.case.steps = seat, 1
-        copy_record(self.case.view, document.rules.prepared.view)
+        copy_record(self.case.view, cast(Any, document.rules.prepared).view)
         self.case.view._past.seating[: document.rules.players] = range(document.rules.players)
         zones, numbers = (
             zone_keys(self.game, document.rules.players, seat),

@@ -73,7 +73,9 @@ class PileType(types.IterableType):
     def unify(self, context: Any, other: Any) -> Any:
         """Lets one variable hold zones of different rooms, as in `hand if is_kept else discards`."""
         if isinstance(other, PileType) and issubclass(self.family, SeenZone) and issubclass(other.family, SeenZone):
-            return numba_type(zone_type(self.family if self.family is other.family else SeenZone))
+            shared: Any = self.family if self.family is other.family else SeenZone
+            layout: Any = zone_type(shared)
+            return numba_type(layout)
         return None
 
     def can_convert_to(self, context: Any, other: Any) -> Any:

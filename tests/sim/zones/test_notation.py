@@ -112,3 +112,10 @@ def test_a_record_gives_its_seat_the_views_that_it_had(tmp_path, name, players):
         for choice, (view, _) in zip(choices, views, strict=True):
             assert list(map(sorted, choice.view.hands)) == list(map(sorted, view.hands))
             assert name == "draft" or bytes(choice.view) == bytes(view)
+
+
+def test_hints_that_an_even_deal_would_ignore_are_refused(tmp_path):
+    hand = "hand 1: red 1, blue 2, green 3\n"
+    assert all(not any(world.fireworks) and not world.ranks[0].any() for world in worlds(tmp_path, "hanabi", hand))
+    with pytest.raises(InputError, match=r"line 2.*give the moves so far"):
+        list(worlds(tmp_path, "hanabi", hand + "ranks 0: 1, 0, 0\n"))
