@@ -16,6 +16,7 @@ from montecard.sim.cards.options import SHEET, FigureCell, WordCell, sheet_with
 from montecard.sim.model.game import Game
 from montecard.sim.model.options import Names, Option
 from montecard.sim.model.rules import find_option, settle_rules
+from montecard.sim.parsing.files import gated
 from montecard.sim.parsing.values import format_value
 
 
@@ -102,7 +103,9 @@ def sheet(request: PageRequest) -> Response:
     """A copy of the game's sheet, with the cells as the form has them."""
     if not _cells(game := request.game):
         raise Missing(SHEET)
-    path, content = sheet_with(settle_rules(game, game.usual_players, _changed_cells(request.form, game)))
+    rules = settle_rules(game, game.usual_players, _changed_cells(request.form, game))
+    with gated(lambda file: None):  # the sheet lies beside the game's file, and no typed text names it
+        path, content = sheet_with(rules)
     return attachment(path.name, content, "application/octet-stream")
 
 

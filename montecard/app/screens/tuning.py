@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from montecard.analyses.comparison.candidates import has_rivals
-from montecard.analyses.comparison.measures import BALANCE, measures_of, read_measure
+from montecard.analyses.comparison.measures import BALANCE, CARD_SPREAD, measures_of, read_measure
 from montecard.analyses.results.inspection import OptionInfo
 from montecard.app import labels
 from montecard.app.fields import at_table, read_counts, read_seconds, read_table, table_defaults
@@ -26,7 +26,8 @@ from montecard.strategies.learned.policy import strongest
 
 USUAL_GAMES = 2000  # for a first look, which "Play more games" sharpens
 FEWEST_VALUES, MOST_VALUES = 3, 12  # that can be played, in a range that is offered; that are shown, of any range
-ALIKE_FOR_ALL = ("win_rate", "score")  # at a table of one kind of player, these say nothing of the rules
+# At a table of one kind of player, the first two say nothing of the rules. Tuning the last would write a sheet.
+NOT_OFFERED = ("win_rate", "score", CARD_SPREAD)
 _MODES = {"show": msg("See what a number does"), "tune": msg("Find a value"), "sweep": msg("Compare variants")}
 
 
@@ -138,7 +139,7 @@ def _start(request: PageRequest, asked: Asked) -> str | None:
 def _values(request: PageRequest) -> dict[str, object]:
     form, game = request.form, request.game
     first = ["win_rate"] * game.is_cooperative + [*BALANCE, MINUTES]
-    names = dict.fromkeys([*first, *(name for name in measures_of(game) if name not in ALIKE_FOR_ALL)])
+    names = dict.fromkeys([*first, *(name for name in measures_of(game) if name not in NOT_OFFERED)])
     words = {name: labels.name(game, "metric", name) for name in names}
     words["length"] = tr("{name} ({detail})", name=words["length"], detail=words[game.length])
     words["length_spread"] = tr("spread of the length")
