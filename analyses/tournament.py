@@ -22,7 +22,7 @@ from montecard.analyses.stats.blocks import WHOLE_WIN, block_rows, columns_of
 from montecard.analyses.stats.intervals import CONFIDENCE, LEAST_SEEN, ConfidenceInterval, shared_confidence
 from montecard.analyses.stats.means import gap_of, mean_of, rate_of
 from montecard.analyses.stats.sampling import BlockSample, Goals, extend
-from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
+from montecard.sim.engine.moments import ODD, Moments, Tally, add_odd_blocks, add_to, moments_of
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.language import msg, tr
 from montecard.sim.loading.registry import find_game
@@ -99,13 +99,16 @@ class MixedTask:
                     rows[:, entrant] += sums[:, columns.win(place)]
                     rows[:, len(self.names) + entrant] += sums[:, columns.score(place)]
             add_to(tally, {"blocks": moments_of(rows, len(self.names))})
+            if any(setup.has_twins for setup in self.setups):
+                add_odd_blocks(tally, rows, first)
         return tally
 
 
 def ranking(task: MixedTask, tally: Tally) -> tuple[list[RankRow], list[RankGap]]:
     """The entrants from the best, each with the ranks that it may hold; and the difference between every two."""
     count, players = len(task.names), len(task.setups[0].players)
-    moments, held = Moments(tally["blocks"], 2 * count), players * players * len(task.setups) // count
+    moments = Moments(tally["blocks"], 2 * count, tally.get(ODD, ()))
+    held = players * players * len(task.setups) // count
     order = sorted(range(count), key=lambda entrant: -moments.total(entrant))
     # Where an entrant holds several seats at a table, only one of them can win.
     most = sum(task.names[0] in (each.name for each in setup.players) for setup in task.setups) * players / held

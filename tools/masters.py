@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from montecard.analyses.training.checkpoints import checkpoint_of, file_at, resume, train
-from montecard.analyses.training.config import LEAGUE, configure
+from montecard.analyses.training.config import LEAGUE, Schedule, configure
 from montecard.analyses.training.league import rule_sets
 from montecard.analyses.training.recipe import Recipe
 from montecard.analyses.training.trainer import Trainer
@@ -59,16 +59,19 @@ class Table(NamedTuple):
     game: str
     counts: range
     effort: float
+    schedule: Schedule = LEAGUE
 
 
+# A bluffer needs more of the reply's attention, and its moves are soon rewarded.
+BLUFFING = LEAGUE._replace(line_ups=16, kept=0.25, gae_lambda=0.65, reply_share=0.56)
 # Spicy is another game with two players and with three, where most cards are challenged.
 TABLES = (
-    Table("spicy", range(2, 3), 2.5),
-    Table("spicy", range(3, 4), 3),
-    Table("spicy", range(4, 7), 4.5),
+    Table("spicy", range(2, 3), 2.5, BLUFFING),
+    Table("spicy", range(3, 4), 3, BLUFFING),
+    Table("spicy", range(4, 7), 4.5, BLUFFING),
     Table("rummy111", range(2, 6), 1),
     Table("moustache", range(3, 7), 1),
-    Table("cheese", range(3, 6), 1),
+    Table("cheese", range(3, 6), 3),
 )
 
 
@@ -77,7 +80,7 @@ def train_master(table: Table, twin: int, path: Path) -> None:
     game = find_game(table.game)
     usual = settle_rules(game, game.usual_players if game.usual_players in table.counts else table.counts[0])
     recipe = Recipe(rule_sets(usual, table.counts, VARIED[table.game], SEED), SEED, effort=table.effort, twin=twin)
-    trainer = Trainer(replace(configure(recipe), schedule=LEAGUE, stops_early=False))
+    trainer = Trainer(replace(configure(recipe), schedule=table.schedule, stops_early=False))
     if (begun := file_at(path)) and begun.training["recipe"] == recipe.key:
         if begun.training["finished"]:
             return

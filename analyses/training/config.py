@@ -54,6 +54,8 @@ class Schedule(NamedTuple):
     temperature: float = 1.0  # of the finished player
     averaged_from: float | None = None  # the share of the training from which the player is the mean of the magnets
     points: float = 0.5  # the weight of points beside wins, at the start
+    gae_lambda: float = 0.8
+    reply_share: float = 0.3  # of the tables, those at which the learner meets its reply
 
     def points_at(self, done: float) -> float:
         return self.points * max(1 - done / POINTS_UNTIL, 0)
@@ -76,8 +78,8 @@ class Schedule(NamedTuple):
         )
 
 
-BEST_REPLY = Schedule(16, 0.25, (4e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003), temperature=0.25)
-LEAGUE = Schedule(16, 0.25, (4e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), kl_coef=0.15, temperature=0.5)
+BEST_REPLY = Schedule(10, 0.4, (4e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003), temperature=0.25)
+LEAGUE = Schedule(8, 0.5, (4e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), kl_coef=0.15, temperature=0.5)
 # Self-play circles round an equilibrium unless the magnet damps it, and then loses the moves that it will need again
 # unless the barrier keeps them. Small batches shorten the delay between playing and learning, which also feeds circles.
 # Small circles remain, and the mean of many lies near their centre.
@@ -179,13 +181,9 @@ def configure(recipe: Recipe) -> TrainingConfig:
     rewards = Rewards.fitted(recipe.metric, outcomes)
     rates = [len(recording.decisions) / len(each.rows) for recording, each in zip(recordings, outcomes, strict=True)]
     decisions = max(float(np.median(rates)), 1.0)
-    is_duel = (
-        league.has_reply
-        and all(rules.players == 2 for rules in league.rules)
-        and (
-            rewards.metric == "win_rate" or len({total for each in outcomes for total in each.scores.sum(axis=1)}) == 1
-        )
-    )
+    totals = {total for each in outcomes for total in each.scores.sum(axis=1)}
+    is_zero_sum = league.has_reply and (rewards.metric == "win_rate" or len(totals) == 1)
+    is_duel = is_zero_sum and all(rules.players == 2 for rules in league.rules)
     schedule = BEST_REPLY if recipe.fields else EQUILIBRIUM if is_duel else LEAGUE
     games = recipe.games or (None if any(rates) else 1)  # one will do where nobody ever has a choice
     usual = recipe.effort * USUAL_DECISIONS * decisions / (decisions + 2) / (1 if recipe.fields else 1.3)

@@ -17,8 +17,8 @@ from montecard.strategies.learned.network import Network
 LEARNER, REPLY = "learner", "reply"
 RULE_SETS = 400
 QUIRKS = 2.0  # the most noise in a copy, in standard deviations of its weights
-# The shares of the learner's decisions that are made at each kind of table.
-SHARES = {"itself": 0.05, "reply": 0.56, "scripted": 0.12, "people": 0.12, "copies": 0.1, "mixed": 0.05}
+# The shares of the learner's decisions that are made at each kind of table, apart from those with its reply.
+SHARES = {"itself": 0.3, "scripted": 0.24, "people": 0.24, "copies": 0.12, "mixed": 0.1}
 
 
 class PerturbedCopy(NamedTuple):
@@ -123,12 +123,14 @@ class League:
             age, rng.choice([0.5, 1, 2]), tuple(rng.normal(0, spread, self.actions)), QUIRKS * rng.random()
         )
 
-    def draw(self, rng: np.random.Generator, wins: np.ndarray, ages: int, self_play: float) -> LineUp:
-        """A line-up. `self_play` is the chance that the learner meets only itself; `wins` is by scripted strategy."""
+    def draw(self, rng: np.random.Generator, wins: np.ndarray, ages: int, self_play: float, reply: float) -> LineUp:
+        """A line-up. `self_play` is the chance that the learner meets only itself, and `reply` the chance that it
+        otherwise meets its reply. `wins` is by scripted strategy."""
         rules = self.rules[int(rng.integers(len(self.rules)))]
         others, place = rules.players - 1, None
         is_alone = rng.random() < self_play or not self.has_reply
-        kind = "itself" if is_alone else rng.choice(list(SHARES), p=list(SHARES.values()))
+        kind = rng.choice(list(SHARES), p=list(SHARES.values()))
+        kind = "itself" if is_alone else "reply" if rng.random() < reply else kind
         seats: list[Seat] = [LEARNER] * others
         if self.fields:
             seats = [self.fields[int(rng.integers(len(self.fields)))]] * others

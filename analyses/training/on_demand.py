@@ -254,14 +254,3 @@ def _progress_teller(trainer: "Trainer", progress: Progress, place: int, count: 
             _tell(text)
 
     return watch
-
-
-def trained_anew(policy: Policy) -> Policy:
-    """The policy, with any `learned` in it trained on another seed. It must then be seated in a set-up again."""
-
-    def reseeded(each: Trained | ToTrain) -> Policy:
-        if isinstance(each, Trained):
-            return each
-        return replace(each, values={**each.values, "seed": each.values["seed"] + 1})
-
-    return learned.changed(policy, reseeded)

@@ -36,7 +36,9 @@ def _compiled_adam() -> Any:
 
 
 def _adam_step(grads: np.ndarray, moments: np.ndarray, steps: int) -> np.ndarray:
-    _compiled_adam()(grads.reshape(-1), *moments.reshape(2, -1), max(SQUARE_RATE, FORGETTING / (steps + FORGETTING - 1)))
+    _compiled_adam()(
+        grads.reshape(-1), *moments.reshape(2, -1), max(SQUARE_RATE, FORGETTING / (steps + FORGETTING - 1))
+    )
     return grads
 
 

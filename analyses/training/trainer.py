@@ -160,7 +160,8 @@ class Trainer:
         names = [LEARNER] if self_play >= 1 else state.learners
         networks = {name: state.learners[name].network() for name in names}
         learning, line_ups = {name: binding.program(network) for name, network in networks.items()}, {}
-        sampling = Sampling(teacher, config.rewards, schedule.points_at(done), 1 if teacher else config.kept)
+        kept = 1 if teacher else config.kept
+        sampling = Sampling(teacher, config.rewards, schedule.points_at(done), kept, schedule.gae_lambda)
 
         def program(seat: Seat, rules: Rules) -> CompiledPolicy:
             if isinstance(seat, PerturbedCopy):
@@ -171,7 +172,7 @@ class Trainer:
             return under_rules(seat, rules).program(binding.game)
 
         for _ in range(schedule.line_ups):
-            line_up = config.league.draw(rng, self.state.wins, 1 + len(state.copies), self_play)
+            line_up = config.league.draw(rng, self.state.wins, 1 + len(state.copies), self_play, schedule.reply_share)
             distinct = {id(seat): seat for seat in line_up.seats}
             programs = {key: program(seat, line_up.rules) for key, seat in distinct.items()}
             seated, seed = [programs[id(seat)] for seat in line_up.seats], int(rng.integers(2**62))
@@ -186,10 +187,8 @@ class Trainer:
     def _update(self, state: TrainerState, batch: _Batch, over_shards: ShardMap) -> None:
         """One epoch of PPO for each learner, on its own decisions in the batch."""
         config, schedule = self.config, self.config.schedule
-        rng, results = (
-            np.random.default_rng([*config.seed, batch.number, 1]),
-            [each.result() for each in batch.line_ups],
-        )
+        rng = np.random.default_rng([*config.seed, batch.number, 1])
+        results = [each.result() for each in batch.line_ups]
         state.decisions += DECISIONS_EMA * (max(fmean(each.decisions for each in results), 1) - state.decisions)
         for line_up, result in zip(batch.line_ups.values(), results, strict=True):
             if line_up.scripted is not None:
@@ -198,10 +197,9 @@ class Trainer:
             parts = [result.trajectories[name] for result in results if name in result.trajectories]
             if sum(len(part.decisions) for part in parts) < 2:
                 continue
-            # The reply must find a weakness quickly, and need not be sound itself.
-            own, done = (
-                (schedule, batch.done) if name == LEARNER else (BEST_REPLY, batch.done * REPLIES % 1 * REPLY_UNTIL)
-            )
+            own, done = schedule, batch.done
+            if name == REPLY:  # it must find a weakness quickly, and need not be sound itself
+                own, done = BEST_REPLY, done * REPLIES % 1 * REPLY_UNTIL
             coefs = own.loss_at(done, batch.done < config.imitated, config.rewards.vf_coefs)
             trajectories, rate = concatenated(parts).normalized(), own.learning_rate_at(done)
             learner.update(trajectories, config.minibatch_size, coefs, rate, own.ema_rate, rng, over_shards)

@@ -25,7 +25,6 @@ from montecard.strategies.learned.playing import NetworkBinding, NetworkState, W
 # A decision's row. KEY is that of its seat's stream, which tells its game; START is the place of its first token.
 KEY, SEAT, START, COUNT, CHOSEN, ODDS, ALL_ODDS, WIN_VALUE, POINTS_VALUE, COLUMNS = range(10)
 TOKEN = 4  # bytes
-BOOTSTRAP = 0.35  # the weight of each later value in a return: 1 - λ, in GAE
 VALUE_GRADIENT = 0.2  # its size beside the policy's, for the choice of the decisions that are kept
 EVEN_SHARE = 0.2  # of the decisions that are kept, those that are picked evenly, which bounds the importance weights
 
@@ -176,12 +175,12 @@ class TrajectoryRecorder:
     def tokens(self) -> np.ndarray:
         return self._tokens[: self._log.token_count]
 
-    def returns(self, seed: int, rewards: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def returns(self, seed: int, rewards: np.ndarray, values: np.ndarray, gae_lambda: float) -> np.ndarray:
         """Each decision's λ-returns. `rewards` is by game, seat and kind of value."""
         games, returns = np.empty(len(self.decisions), np.int64), values.copy()
         _compiled(_games_of)(self.decisions, seed, games)
         turns = games * rewards.shape[1] + self.decisions[:, SEAT]
-        _compiled(_lambda_returns)(turns, returns, rewards.reshape(-1, 2).copy(), BOOTSTRAP)
+        _compiled(_lambda_returns)(turns, returns, rewards.reshape(-1, 2).copy(), 1 - gae_lambda)
         return returns
 
     def selected(self, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -230,6 +229,7 @@ class Sampling(NamedTuple):
     rewards: Rewards
     points: float  # the weight of points beside wins
     kept: float
+    gae_lambda: float = 0.8
 
     def chances(self, decisions: np.ndarray, advantages: np.ndarray) -> np.ndarray:
         """The chance that each decision is kept, which follows the size of its gradient (importance sampling).
@@ -244,7 +244,7 @@ class Sampling(NamedTuple):
 
     def trajectories(self, recording: TrajectoryRecorder, seed: int, rewards: np.ndarray) -> Trajectories:
         values = recording.decisions[:, WIN_VALUE : POINTS_VALUE + 1] / ONE
-        returns = recording.returns(seed, rewards, values)
+        returns = recording.returns(seed, rewards, values, self.gae_lambda)
         advantages = self.rewards.advantages(returns, values, self.points)
         chances = self.chances(recording.decisions, advantages)
         kept = np.flatnonzero(np.random.default_rng(seed).random(len(chances)) < chances)

@@ -188,6 +188,14 @@ def _when_it_holds(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
                 "whichever that is. More simulated games cannot narrow it much, but more notes can."
             )
             own.append(say("many_clubs", said, average=claim_parts.effect_in_full(data, row["clubs"])))
+        if twins := row.get("twins"):
+            said = msg(
+                "Two strong players that were trained separately give {low} and {high}. The interval covers both."
+            )
+            low, high = (
+                claim_parts.effect_cells(data, {**row, "estimate": end})[0] for end in (twins["low"], twins["high"])
+            )
+            own.append(say("twins_differ", said, low=low, high=claim_parts.with_unit(data, high)))
         if several and own:
             own = [
                 Finding(
@@ -210,6 +218,7 @@ def _notes(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
         yield say("margins_differ", "The margin is a twenty-fifth of the fair share, and so smaller with more players.")
     undecided = [row for row in fields if row["verdict"] == UNDECIDED and not _is_explained(row)]
     undecided = [row for row in undecided if not (row["clubs"] and row["clubs"]["depends"])]
+    undecided = [row for row in undecided if not ("twins" in row and row["twins"]["depends"])]
     if not data["partial"] and any(not _is_stuck(row) or row["games"] < PATIENCE for row in undecided):
         yield say("games_ran_out", "Undecided means that the games ran out first. A larger --max-games may settle it.")
     if unseen := [case for case in cases if case.row["never_seen"] and case.row["games"] >= PATIENCE]:
@@ -271,7 +280,7 @@ def _grids(data: ClaimResult, cases: Cases) -> Iterator[TextGrid]:
 
 
 def _tables(data: ClaimResult) -> dict[str, Rows]:
-    fields, curves, nested = [], [], ("when_applies", "turning_point", "clubs")
+    fields, curves, nested = [], [], ("when_applies", "turning_point", "clubs", "twins")
     for row in data["fields"]:
         fields.append({key: value for key, value in row.items() if key not in nested})
         if found := row["when_applies"]:
