@@ -9,8 +9,8 @@
 """
 
 from montecard.kit import (
-    ALL, NOBODY, OVER, OWNER, BaseState, Cards, Feature, Game, Record, Strategy, Switch, nested, roll, whole, zone,
-    zones,
+    ALL, NOBODY, OVER, OWNER, BaseState, Cards, Feature, Game, Record, Strategy, Switch, nested, roll, whole, wholes,
+    zone, zones,
 )  # fmt: skip
 
 CARDS = Cards.standard()
@@ -27,9 +27,10 @@ class Metrics(Record):
 class State(BaseState):
     deck = zone(seen_by=NOBODY)
     hands = zones(SEATS, 13, seen_by=OWNER)
-    passed = zones(SEATS, 3, "passed cards", seen_by=OWNER)
+    passed = zones(SEATS, 3, "passed cards", seen_by=NOBODY)
     trick = zone(SEATS, seen_by=ALL)
-    taken = zones(SEATS, 52, "won tricks", seen_by=ALL)
+    played = zone("played cards", seen_by=ALL)
+    taken = wholes(SEATS, "points taken")
     direction = whole("how many seats to the left cards are still to be passed, or 0")
     broken = whole("1 once a heart may be led")
     metrics = nested(Metrics)
@@ -70,10 +71,6 @@ def best_in(trick):
     return best
 
 
-def points_in(cards):
-    return sum(POINTS[card] for card in cards)
-
-
 def apply(state, move):
     seat, card = state.mover, move % CARDS.kinds
     state.hands[seat].give(card, state.passed[seat] if state.direction else state.trick)
@@ -88,17 +85,17 @@ def apply(state, move):
         state.mover = seat + 1
     if len(state.trick) == SEATS:
         state.mover = (seat + 1 + state.trick.index(best_in(state.trick))) % SEATS
-        state.trick.give_all(state.taken[state.mover])
+        state.taken[state.mover] += sum(POINTS[each] for each in state.trick)
+        state.trick.give_all(state.played)
         state.metrics.tricks += 1
         if not state.hands[0]:
-            state.metrics.moons = any(points_in(state.taken[each]) == ALL_POINTS for each in range(SEATS))
+            state.metrics.moons = any(state.taken[each] == ALL_POINTS for each in range(SEATS))
             state.mover = OVER
 
 
 def score(state, scores):
     for seat in range(SEATS):
-        points = points_in(state.taken[seat])
-        scores[seat] = points if state.metrics.moons else ALL_POINTS - points
+        scores[seat] = state.taken[seat] if state.metrics.moons else ALL_POINTS - state.taken[seat]
 
 
 def is_winning(view, move):

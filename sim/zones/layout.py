@@ -144,7 +144,7 @@ def _types(game: Game, fields: Mapping[str, RecordField], history: int) -> type[
         "opening": wholes(max(_words(sheet | numbers), 1), "the numbers as they were before the deal"),
         "seating": small(MAX_PLAYERS),
         "own": wholes(own_room, bits=32),
-        "legal": pile(game.max_moves),
+        "legal": pile(-(-game.max_moves // 16) * 16),  # in whole vectors
     }
     parts = {"_past": nested(record_type("History", memory, Past))} | sheet
     view = record_type("View", parts | {name: _copy(each, is_seen=True) for name, each in shown.items()}, BaseView)

@@ -8,6 +8,7 @@ import numpy as np
 
 from montecard.sim.kernel.bits import has_bit, rarely
 from montecard.sim.kernel.marks import kernel, outlined, trusted
+from montecard.sim.kernel.piles import places_of
 from montecard.sim.kernel.records import Record, Row, address_of, blank, clear, wholes
 from montecard.sim.kernel.streams import Stream, below
 from montecard.sim.model.events import ROW_WIDTH, event_code, trace_offset, write_event
@@ -177,7 +178,8 @@ def _listed(view: Any, moves: Row) -> int:
 
 @trusted
 def _is_listed(view: Any, move: int) -> bool:
-    return move in view._past.legal
+    legal = view._past.legal
+    return places_of(legal.cards, move) & (1 << legal.size) - 1 != 0 if len(legal.cards) <= 32 else move in legal
 
 
 @trusted

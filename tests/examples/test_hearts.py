@@ -68,7 +68,7 @@ def test_hearts_are_led_only_once_broken_or_if_there_is_nothing_else():
 
 def test_whoever_takes_all_points_gives_them_to_the_others():
     table = position("AH", "2D", "3D", "4D")
-    put(table.state.taken[0], [*range(GAME.cards["2H"], GAME.cards["AH"]), GAME.cards["QS"]])
+    table.state.taken[0] = 25
     play(table, "AH 2D 3D 4D")
     assert (table.over, table.scores, table.state.metrics.moons) == (True, [26, 0, 0, 0], 1)
 
