@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from montecard.sim.cards.reading import MOST_CARDS
-from montecard.sim.kernel.bits import either, has_bit, lowest_bit, rarely, without_lowest
+from montecard.sim.kernel.bits import count_bits, either, has_bit, lowest_bit, rarely, without_lowest
 from montecard.sim.kernel.bridge import kept_at
 from montecard.sim.kernel.marks import kernel, outlined, primitive, trusted
 from montecard.sim.kernel.piles import Pile, count_equal, places_of
@@ -22,6 +22,7 @@ from montecard.sim.kernel.records import (
     Row,
     address_of,
     copy_bytes,
+    copy_record,
     nested,
     record_type,
     unwritten,
@@ -270,10 +271,21 @@ def _deal(source_at: int, target_at: int, count: int) -> None:
         return
     _check_room(target, count)
     source.size, target.size = top + 1 - count, size + count
-    for dealt in range(count):
-        card, source.cards[top - dealt] = source.cards[top - dealt], NO_CARD
-        target.cards[size + dealt] = card
-        note(board, entry, card, witnesses, top - dealt)
+    index, seat, past = board.view.past.count, lowest_bit(witnesses), board.view.past
+    is_private = witnesses != board.ledger.everyone and count_bits(witnesses) == 1 and not board.ledger.script
+    if is_private and index + count <= past.room and board.ledger.noted[seat] + count <= past.own_room:
+        # The usual deal, which `note` would write a card at a time.
+        own = board.ledger.own_at + seat * past.own_room + board.ledger.noted[seat]
+        past.count, board.ledger.noted[seat] = index + count, board.ledger.noted[seat] + count
+        for dealt in range(count):
+            card, source.cards[top - dealt] = source.cards[top - dealt], NO_CARD
+            target.cards[size + dealt], board.words[ENTRIES + index + dealt] = card, entry
+            board.words[own + dealt] = index + dealt << INDEX | card
+    else:
+        for dealt in range(count):
+            card, source.cards[top - dealt] = source.cards[top - dealt], NO_CARD
+            target.cards[size + dealt] = card
+            note(board, entry, card, witnesses, top - dealt)
     for dealt in range(count if board.ledger.trace_at else 0):
         _tell(board, target.cards[size + dealt], source, target, witnesses, 0)
 
@@ -375,9 +387,12 @@ def _shuffle(zone_at: int) -> None:
     if rarely(board.ledger.script != 0):
         _follow_script(zone, record_at(Script, board.ledger.script))
     else:
+        stream = unwritten(Stream)  # a copy can stay in a register
+        copy_record(stream, board.cards)
         for place in range(zone.size - 1, 0, -1):
-            other = below(board.cards, place + 1)
+            other = below(stream, place + 1)
             zone.cards[place], zone.cards[other] = zone.cards[other], zone.cards[place]
+        copy_record(board.cards, stream)
     note(board, SHUFFLE | zone.number << SOURCE | zone.number << TARGET, zone.size, board.ledger.everyone, 0)
     if zone.viewers:
         _show(zone, 0, zone.viewers)
