@@ -56,8 +56,7 @@ def apply(state, move):
     state.metrics.turns += 1
     TURN.emit(state, seat=seat, card=view.card, pot=view.pot, taken=move == TAKE)
     if move == PASS:
-        state.gained[seat] -= 1
-        view.pot += 1
+        state.gained[seat], view.pot = state.gained[seat] - 1, view.pot + 1
         state.mover = (seat + 1) % view.players
     else:
         state.gained[seat] += view.pot
