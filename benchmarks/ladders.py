@@ -1,4 +1,4 @@
-"""The tables of docs/opponents.md: each master among each field, and what a learned reply wins against each rung."""
+"""The tables of docs/opponents.md: each master among each field; and how players do in games that are new to them."""
 
 import tempfile
 from pathlib import Path
@@ -8,7 +8,7 @@ import montecard
 from montecard.sim.games import BUILT_IN
 from montecard.sim.loading.registry import find_game
 
-GAMES, REPLY_GAMES = 2400, 40_000
+GAMES = 2400
 YARDSTICKS = {"spicy": ["threshold"], "rummy111": ["bands"], "moustache": [], "cheese": []}
 HEARTS = Path(__file__).parents[1] / "examples" / "hearts.py"
 
@@ -33,19 +33,10 @@ def learned(game: Any, **options: Any) -> str:
     return f"{player['win_rate']:.1%} ({player['win_low']:.1%} to {player['win_high']:.1%})"
 
 
-def replies(name: str) -> None:
-    """Prints what a short learned reply wins against a game's expert and master."""
-    cells = [learned(name, start="master", against=field, games=REPLY_GAMES) for field in ("expert", "master")]
-    print(f"| {name}: a short reply to expert, and to master | {' | '.join(cells)} |", flush=True)
-
-
 def main() -> None:
     for name in BUILT_IN:
         print(f"{name}: master's and expert's win rates among each field, from the fewest players to the most")
         ladder(name)
-        replies(name)
-    for field in ("expert", "master"):
-        print(f"spicy: the default reply to {field}: {learned('spicy', against=field)}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         template = montecard.new("game", "mine", Path(folder, "mine.py"))
         print(f"the template: the default player, among careful: {learned(template)}", flush=True)

@@ -135,7 +135,7 @@ def _training_doubt(data: RunResult) -> Finding:
     said = msg(
         "Training can favour a seat, so check this with another: learned(seed=2), or crowd(base=learned(seed=2))."
     )
-    is_in_doubt = data.get("trained_on_demand") and _keys(data) == ["seats"]
+    is_in_doubt = data.get("trained_on_demand") and not data.get("twins") and _keys(data) == ["seats"]
     return say("training_may_favour_seat", said) if is_in_doubt else NOTHING
 
 

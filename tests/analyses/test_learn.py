@@ -161,6 +161,7 @@ def test_learned_travels_to_a_worker_already_trained(monkeypatch):
     assert pickle.loads(parcel).play(0, 50).rows.tolist() == setup.play(0, 50).rows.tolist()
 
 
-def test_a_run_among_learned_players_doubts_its_seats():
-    result = montecard.run(KUHN, ["learned(games=300)"], games=200, seed=1)
-    assert "training_may_favour_seat" in findings(result)
+def test_a_run_with_one_learned_network_doubts_its_seats():
+    alone, twins = (montecard.run(KUHN, [f"learned(games=300, twin={twin})"], games=200, seed=1) for twin in (1, 0))
+    assert "training_may_favour_seat" in findings(alone)
+    assert twins.twins and "training_may_favour_seat" not in findings(twins)
