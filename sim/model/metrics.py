@@ -14,7 +14,8 @@ LEAD_METRICS = {
     "comebacks": "1 if that seat then had no share of the win",
 }
 
-_YES_OR_NO = re.compile(r"1 (if|unless|for|in|when|while|once)\b")
+# "1 in the first round" begins a count, and "1 while ..., -1 ..." is a sign.
+_YES_OR_NO = re.compile(r"1 ((if|unless|when|once)\b|(for|in|while)\b(?!.*(\bfirst\b|-1)))")
 
 
 def rates_among(descriptions: Mapping[str, str]) -> frozenset[str]:

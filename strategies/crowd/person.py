@@ -23,6 +23,8 @@ from montecard.strategies.crowd.ranges import Range
 
 PERSON, CROWD = "person", "crowd"
 VERSION = 1  # it rises whenever a seed comes to give another game with any game's person
+# In a cooperative game one blunder can lose for everyone, and a team that made half its moves at random would never win.
+TEAM_LAPSES = 0.1  # so there, only this share of the moves that are not thought through are random
 
 
 @functools.lru_cache(maxsize=64)
@@ -33,10 +35,11 @@ def person_of(game: Game) -> Strategy:
     """
     if own := game.extra("person"):
         return own
-    any_move = game.any_move
+    any_move, lapses = game.any_move, TEAM_LAPSES if game.is_cooperative else 1.0
 
     def person(view: Any, style: Style, memory: Any, rng: Stream) -> int:
-        return ask(style.base, view, memory, 0, rng) if chance(rng, style.skill) else any_move(view, rng)
+        is_sound = chance(rng, style.skill + (1 - style.skill) * (1 - lapses))
+        return ask(style.base, view, memory, 0, rng) if is_sound else any_move(view, rng)
 
     return Strategy(PERSON, "plays some of its moves as a strong player would, and the rest at random", person, Style)
 

@@ -56,6 +56,8 @@ def test_descriptions_are_read_into_data():
     assert Event("e", "", {"hit": "1 if it hit", "size": "1 to 5"}, str).rates == {"hit"}
     features = [Feature("a", "1 if so", len), Feature("is_b", "", len), Feature("c", "1 to 5", len)]
     assert [feature.is_yes_or_no for feature in features] == [True, True, False]
+    counts = [("rummy111", "round"), ("moustache", "trick"), ("moustache", "star_sign"), ("cheese", "slot")]
+    assert not any(each.is_yes_or_no for name, word in counts for each in find_game(name).features if each.name == word)
     with refused("bad_game", "lowest_wins"):
         dataclasses.replace(game, lowest_wins="no")
 
