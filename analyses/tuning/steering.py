@@ -4,6 +4,7 @@ A round holds its players fixed, measures how the cells of the cards that stand 
 Gauss-Newton steps. Players then learn the proposed sheet afresh, which both tests it and starts the next round.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
@@ -27,6 +28,7 @@ from montecard.strategies.spec import Player
 ROUNDS, STEPS = 3, 5  # at most
 SLOPE_SHARE = 0.4  # of the games for one sheet, on each side of a cell
 FEW_CELLS = 16  # of so few, all are tried once those of the cards that stand out can do no more
+MOST_PAIRED = 100  # of the values within reach, so many are also tried in pairs
 SATURATED = 0.15  # a spread so wide flattens the slopes, since chances end at 0 and 1: they are measured anew
 PROBE, REACH = 1 / 6, 1 / 3  # of a cell's range: how far it is moved to find its slopes, and at most in one step
 PRICE = 0.03  # the share of the first unevenness that changing one more cell must remove
@@ -205,7 +207,7 @@ class Steering:
         return np.array(changes) / (moves[1] - moves[0])
 
     def _step(self, start: np.ndarray, worths: np.ndarray, slopes: np.ndarray, setup_at: SetupAt) -> np.ndarray:
-        """The point within reach whose predicted cost is least, by changing the most useful cell again and again."""
+        """The point within reach whose predicted cost is least, by changing one cell or two again and again."""
 
         def cost(point: np.ndarray) -> tuple[float, float]:
             return self._cost(point, worths + slopes @ (point - start)), np.abs(point - self.first).sum()
@@ -216,9 +218,16 @@ class Steering:
             for value in (*setting.values, self.first[cell])
             if slopes[:, cell].any() and abs(value - start[cell]) <= _reach(setting)
         ]
-        point, cells = start, np.arange(len(start))
-        while True:
-            ranked = sorted((np.where(cells == cell, value, point) for cell, value in near), key=cost)
-            if (best := next(filter(setup_at, ranked), None)) is None or cost(best) >= cost(point):
-                return point
+        singles = [[each] for each in near]
+        pairs = [[one, other] for one, other in itertools.combinations(near[:MOST_PAIRED], 2) if one[0] != other[0]]
+
+        def better(point: np.ndarray, moves: Sequence[Sequence[tuple[int, float]]]) -> np.ndarray | None:
+            moved = (np.array([dict(move).get(cell, own) for cell, own in enumerate(point)]) for move in moves)
+            present = cost(point)
+            return next(filter(setup_at, sorted((each for each in moved if cost(each) < present), key=cost)), None)
+
+        point = start
+        # One step of a factor may overshoot, and so help only together with a change to another cell.
+        while (best := better(point, singles)) is not None or (best := better(point, pairs)) is not None:
             point = best
+        return point
