@@ -32,7 +32,7 @@ def _wins(name: str, players: int, strategy: str, field: str) -> float:
 
 def _replies(name: str, folder: Path) -> Iterator[Check]:
     game = find_game(name)
-    tables = [(players, {}) for players in game.players]
+    tables = [(players, dict[str, Any]()) for players in game.players]
     for players, rules in [*tables, *((game.usual_players, each) for each in OTHER_RULES.get(name, ()))]:
         for start in (None, "master"):
             how = {"players": players, "rules": rules, "start": start, "seed": 1}

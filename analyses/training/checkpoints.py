@@ -35,8 +35,8 @@ def checkpoint_of(recipe: Recipe, trainer: Trainer, **more: Any) -> PlayerFile:
     about["metric"] = trainer.config.rewards.metric
     if not trainer.is_over:
         steps = {name: learner.steps for name, learner in state.learners.items()}
-        about["standing"] = {name: getattr(state, name) for name in NUMBERS}
-        about["standing"] |= {"steps": steps, "wins": state.wins.tolist(), "has_rival": bool(state.rival)}
+        numbers = {name: getattr(state, name) for name in NUMBERS}
+        about["standing"] = numbers | {"steps": steps, "wins": state.wins.tolist(), "has_rival": bool(state.rival)}
         kept = {name: each.astype("<f4").tobytes() for name, each in state.arrays.items()}
         for place, network in enumerate(filter(None, [*state.copies, state.rival])):
             kept |= {f"{place}/{name}": weights.astype("<i2").tobytes() for name, weights in network.weights.items()}

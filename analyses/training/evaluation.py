@@ -46,7 +46,8 @@ class Trial:
 
     def rewards(self, entrant: Entrant, others: Entrant | None) -> np.ndarray:
         """The rewards of one seat by game, among the training's fields, or `others`, or else its own kind."""
-        binding, fields = self._binding, self._config.league.fields or [others or entrant]
+        binding = self._binding
+        fields: list[Entrant] = [*self._config.league.fields] or [others or entrant]
 
         def at(table: tuple[Any, ...]) -> np.ndarray:
             rules, place, seat, seed = table
@@ -91,7 +92,8 @@ def has_learned(trial: Trial, config: TrainingConfig, network: Network) -> bool:
     kind = POINTS if config.rewards.metric == "score" or config.league.game.is_cooperative else WIN
 
     def entrants() -> Iterator[Entrant]:
-        yield from (network, *scripted)
+        yield network
+        yield from scripted
         for _ in range(HABITS):
             yield Learner(replace(config.network, weights={}, temperature=0), trial.rng).network()
 

@@ -193,7 +193,8 @@ def _when_it_holds(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
                 "Two strong players that were trained separately give {low} and {high}. The interval covers both."
             )
             low, high = (
-                claim_parts.effect_cells(data, {**row, "estimate": end})[0] for end in (twins["low"], twins["high"])
+                claim_parts.effect_cells(data, {"estimate": end, "low": row["low"], "high": row["high"]})[0]
+                for end in (twins["low"], twins["high"])
             )
             own.append(say("twins_differ", said, low=low, high=claim_parts.with_unit(data, high)))
         if several and own:

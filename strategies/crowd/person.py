@@ -23,7 +23,7 @@ from montecard.strategies.crowd.ranges import Range
 
 PERSON, CROWD = "person", "crowd"
 VERSION = 1  # it rises whenever a seed comes to give another game with any game's person
-# In a cooperative game one blunder can lose for everyone, and a team that made half its moves at random would never win.
+# In a cooperative game one blunder can lose for all, and a team that made half its moves at random would never win.
 TEAM_LAPSES = 0.1  # so there, only this share of the moves that are not thought through are random
 
 
