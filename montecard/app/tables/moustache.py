@@ -164,6 +164,7 @@ _HOW_TO_PLAY = (
         "Everyone plays a card to the trick, in the colour that was led if they can. The highest card of the "
         "strongest colour in the trick wins it, and that player's team takes the stars on its cards."
     ),
+    msg("The team with more stars wins the round. If the stars are equal, the team with the crown wins."),
     msg(
         "With three or five players the smaller team has jokers. The Unicorn wins a trick, the Pigeon discards it, "
         "and the Monkey snatches a card from it."

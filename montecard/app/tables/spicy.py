@@ -125,7 +125,7 @@ _HOW_TO_PLAY = (
     ),
     msg(
         "Laying your last card without being caught earns a trophy and a new hand. The game ends when nothing is left "
-        "to draw, or the trophies decide it."
+        "to draw above the World's End card, or the trophies decide it."
     ),
 )
 

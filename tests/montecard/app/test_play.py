@@ -213,3 +213,12 @@ def test_a_review_speaks_of_choices_and_keeps_its_table_when_the_game_is_deleted
     assert not client.app.sessions.all() and 'class="felt"' in client.get(f"{here}/choices/1").text
     client.post(f"{review.url}/delete")
     assert not any(Path("games").iterdir())
+
+
+def test_a_lost_game_names_its_winner(client):
+    here, session = sit(client, "spicy", "threshold", players=2, **{"rule.end_depth": 8})
+    while not session.position.over:  # passing wherever it may, the player only gathers cards
+        moves = session.position.named_moves()
+        client.post(here, data={"turn": session.turn, "move": moves.get("pass", session.position.moves()[0])})
+    assert session.position.winners == [0]
+    assert ">Winner: First seat</h2>" in client.get(here).text
