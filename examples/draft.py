@@ -77,4 +77,5 @@ def score(state, scores):
 GAME = Game(
     name="draft", title="Sushi Draft", players=range(2, 6), usual_players=4, cards=CARDS, state=State,
     moves=CARDS.moves("pick"), start=start, legal_moves=legal_moves, resolve=resolve, score=score,
+    seconds={"pick": 30},
 )  # fmt: skip

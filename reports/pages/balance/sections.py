@@ -39,7 +39,7 @@ MEASURES = {
     "leader_wins": (msg("The leader at half time wins"), True),
     "lead_changes": (msg("Lead changes"), False),
     "choices_that_matter": (msg("Choices that matter"), False),
-    "plan_reach": (msg("The plan's reach"), True),
+    "plan_reach": (msg("How much of a strong player's lead it gets"), True),
     "card_spread": (msg("Spread of the cards' worths"), True),
 }
 SKILLS = ("among_ordinary", "among_random", "deal")
@@ -131,7 +131,7 @@ def _seat_chart(data: BalanceResult, title: str) -> Curves:
 
 def seats_and_length(data: BalanceResult) -> Page:
     """The section on seats, ties and length. A cooperative game has only a length."""
-    length = {**_column("minutes"), tr("Eight games in ten"): _usual_minutes}
+    length = {**_column("minutes"), tr("Minutes, in 8 games of 10"): _usual_minutes}
     if not data["fair_share"]:
         return Page(tr("Length"), _length(data), grids=[_grid(data, length)])
     columns: dict[str, Cell] = {
