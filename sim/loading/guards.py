@@ -19,6 +19,7 @@ from montecard.sim.kernel.records import Record, Row, blank, not_a_field, reals,
 from montecard.sim.kernel.streams import Stream
 from montecard.sim.language import msg
 from montecard.sim.loading.rewriting import rewriter
+from montecard.sim.loading.sources import import_hint
 from montecard.sim.model.definition import KERNELS, hooks
 from montecard.sim.model.fault import Fault
 from montecard.sim.model.game import Game
@@ -148,7 +149,7 @@ def cause_of(error: BaseException) -> str:
         return no_field(str(error.name), [type(error.obj)])
     if isinstance(error, AttributeError) and isinstance(error.obj, SimpleNamespace):
         return f"there is no field {quoted(error.name)}. {suggestion(str(error.name), vars(error.obj))}"
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
+    return f"{type(error).__name__}: {error}".removesuffix(": ") + import_hint(error)
 
 
 def _explaining(game: Game, name: str, function: Callable[..., Any], *results: Any) -> Callable[..., Any]:

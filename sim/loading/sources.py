@@ -65,6 +65,14 @@ def load_file(path: Path) -> tuple[ModuleType, Sources]:
     return module, Sources(main, dict(loader.files))
 
 
+def import_hint(error: BaseException) -> str:
+    """What to add to an error's message if a name of the kit was used and not imported. Otherwise it is empty."""
+    from montecard.sim import kit
+
+    is_of_kit = type(error) is NameError and error.name in kit.__all__
+    return ". Import it from montecard.kit" if is_of_kit else ""
+
+
 def _is_library(name: str, folder: Path) -> bool:
     if name == "montecard" or name in sys.stdlib_module_names:
         return True
@@ -104,7 +112,7 @@ class _Loader:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in paths]
         place = place_in(frames[-1].filename, frames[-1].lineno) if frames else self.files[name].path
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        return f"{place}: {cause.replace(self.prefix, '')}"
+        return f"{place}: {cause.replace(self.prefix, '')}{import_hint(error)}"
 
     def _has(self, name: str) -> bool:
         if name not in self.files and self.folder and (found := self._find(name, self.folder)):

@@ -1,5 +1,7 @@
 """The table and the clickable position of any game with zones: each zone's cards by name, and its numbers."""
 
+import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +12,7 @@ from montecard.app.tables.pieces import CardsLine, Face, Line, NumbersLine, Spre
 from montecard.reports.phrases.names import capital
 from montecard.sim.cards.options import figures_under
 from montecard.sim.cards.reading import COUNT
-from montecard.sim.language import tr
+from montecard.sim.language import msg, tr
 from montecard.sim.model.game import Game
 from montecard.sim.model.position import Position
 from montecard.sim.model.rules import Rules
@@ -24,6 +26,9 @@ from montecard.strategies.text.vocabulary import actions_of
 SUITS = {"clubs": ("♣", "black"), "diamonds": ("♦", "red"), "hearts": ("♥", "red"), "spades": ("♠", "black")}
 BANDS = {"red": 0, "orange": 1, "yellow": 1, "green": 2, "blue": 4, "purple": 5}
 BAND_COUNT, MOST_FIGURES, MOST_SPREAD = 6, 2, 16
+# A description with a figure or a sum, as in "who leads, plus 1", does not count seats from 0.
+HOLDS_A_SEAT = re.compile(r"(who|whose turn|the seat (that|to|who|whose))\b(?!.*(\d|\b(one|plus)\b))", re.IGNORECASE)
+HOW_TO_MOVE = msg("Click a card with a gold edge, or a button. A card that has several moves has a button for each.")
 
 
 def faces_of(game: Game, columns: Mapping[str, Sequence[int]]) -> list[Face]:
@@ -81,17 +86,25 @@ def _spread(game: Game, moment: Moment, zone: ZoneInfo, faces: Sequence[Face], c
     return Spread(title, owner, shown)
 
 
+def _number(value: int, doc: str, players: int) -> str:
+    """A number as the table shows it: by the seat's name, if its description says that it is a seat."""
+    return seat_names(players)[value] if HOLDS_A_SEAT.match(doc) and 0 <= value < players else str(value)
+
+
 def _facts(game: Game, view: Any) -> Iterator[dict[str, str]]:
     for key, line in number_lines(game, view.players).items():
         if line.seen_by != NOBODY:
-            values = zip(line.of(view).tolist(), line.owners, strict=True)
-            told = [str(value) if game.zoning.sees(view.seat, line.seen_by, owner) else "?" for value, owner in values]
+            doc = game.zoning.fields[line.field].doc
+            told = [
+                _number(value, doc, view.players) if game.zoning.sees(view.seat, line.seen_by, owner) else "?"
+                for value, owner in zip(line.of(view).tolist(), line.owners, strict=True)
+            ]
             name = (
                 key
                 if line.row is None or line.owners[0] < 0
                 else _of_seat(view.players, key.rpartition(" ")[0], line.row)
             )
-            yield {"name": name, "doc": game.zoning.fields[line.field].doc, "value": " · ".join(told)}
+            yield {"name": name, "doc": doc, "value": " · ".join(told)}
 
 
 def _of_seat(players: int, title: str, seat: int) -> str:
@@ -163,6 +176,14 @@ def _first_position(game: Game) -> str:
     return "\n".join(told or [f"{DECIDE}: {game.actions[0].name}"])
 
 
+def _how_to_play(game: Game) -> list[str]:
+    """The paragraphs of the game's `doc`, or else of its file's docstring, and then how to make a move."""
+    text = game.doc
+    if not text and game.origin and (sources := game.origin.sources):
+        text = ast.get_docstring(ast.parse(sources.files[sources.main].text)) or ""
+    return [*filter(None, text.split("\n\n")), HOW_TO_MOVE]
+
+
 def look(game: Game) -> Look | None:
     """How the app shows a game, if it has zones."""
     if not game.zoning:
@@ -171,7 +192,7 @@ def look(game: Game) -> Look | None:
         template="any",
         table=_table,
         label=label_in(game),
-        how_to_play=[game.doc] if game.doc else [],
+        how_to_play=_how_to_play(game),
         lines=lambda rules: list(_lines(rules)),
         position=_first_position(game),
         rule=next(iter(actions_of(game)), ""),

@@ -179,3 +179,11 @@ def test_a_file_that_prepare_reads_is_part_of_a_set_ups_identity(tmp_path):
 def test_a_name_without_its_ending_points_to_the_file(tmp_path):
     with refused("no_such_file", '"planted.py"'):
         find_game("planted", folder=planted(tmp_path).parent)
+
+
+@pytest.mark.parametrize(("name", "is_hinted"), [("zone", True), ("zoen", False)])
+def test_a_name_of_the_kit_that_was_not_imported_says_where_it_is(tmp_path, name, is_hinted):
+    (path := tmp_path / "bare.py").write_text(f"{name}()")
+    with refused("bad_game") as caught:
+        find_game(path)
+    assert str(caught.value).endswith("is not defined. Import it from montecard.kit") == is_hinted

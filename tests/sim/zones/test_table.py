@@ -4,6 +4,7 @@ import pytest
 
 from montecard.app.tables import look_of
 from montecard.app.tables.moments import Moment
+from montecard.kit import Position
 from montecard.sim.notation import notation_of
 from tests.sim.zones.tables import after
 
@@ -35,3 +36,36 @@ def test_a_card_is_bought_from_the_supply_and_not_from_the_hand():
     assert {spread.title for spread in table["spreads"] if any(move is not None for _, move in spread.cards)} == {
         "supply"
     }
+
+
+LEADING = '''"""Lead once.
+
+Nobody wins."""
+from montecard.kit import ALL, OVER, BaseState, Cards, Game, whole, zone
+
+class State(BaseState):
+    deck = zone(seen_by=ALL)
+    leader = whole("who leads")
+    taker = whole("who took the trick")
+    caller = whole("who called, plus 1")
+    points = whole("the seat's points")
+
+def start(state):
+    state.leader, state.taker, state.caller, state.points = 1, -1, 1, 1
+
+def apply(state, move):
+    state.mover = OVER
+
+GAME = Game(
+    name="leading", players=2, cards=Cards(range(3)), state=State, moves=["lead"],
+    start=start, legal_moves=lambda view: [0], apply=apply, score=lambda state, scores: None,
+)
+'''
+
+
+def test_the_rules_come_from_the_docstring_and_a_seat_is_shown_by_its_name(tmp_path):
+    (path := tmp_path / "leading.py").write_text(LEADING)
+    position = Position(str(path), 2)
+    look = look_of(position.game)
+    assert look.how_to_play[:-1] == ["Lead once.", "Nobody wins."]
+    assert [fact["value"] for fact in look.table(Moment(position, 0, 0))["facts"]] == ["Second seat", "-1", "1", "1"]
