@@ -46,7 +46,7 @@ class Extras:
     """What a game may bring beyond its rules. Each is the thing itself, or "module:NAME" to import when needed."""
 
     names: Any = None  # what players call things, by kind and code name: a mapping, or the Path of a TOML file
-    master: Any = None  # the Path of a `.player` file
+    master: Any = None  # the Path of a `.player` file, or of a folder of them
     strategies: Any = None  # Strategy objects that come with the game, the strongest last
     person: Any = None  # a fallible Strategy with a Style, in place of the one that any game has
     observation: Any = None  # a learner's inputs, in place of the view's fields and features
