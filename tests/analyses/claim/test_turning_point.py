@@ -80,7 +80,7 @@ def test_in_kuhn_poker_the_interval_holds_the_exact_turning_point(tmp_path, shap
 @pytest.mark.slow
 def test_a_claim_against_the_crowd_turns_on_what_can_be_counted():
     options = {"strategy": "crowd but challenge when pile >= 3", "beats": "crowd", "max_games": 20_000}
-    result = montecard.claim("spicy", **options, seed=1)
+    result = montecard.claim("spicy", **options, against="crowd(bluff=0.3:1)", seed=1)
     assert findings(result)["turns"]["condition"].startswith("people lie on more than")
 
 

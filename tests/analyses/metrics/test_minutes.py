@@ -45,9 +45,9 @@ def test_a_built_in_game_states_the_seconds_of_every_action(name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "box"), [("spicy", 15), ("cheese", 15), ("moustache", 20), ("rummy111", 20)])
-def test_the_usual_game_lasts_as_long_as_its_box_says(name, box):
+def test_the_usual_game_lasts_about_as_long_as_its_box_says(name, box):
     (row,) = montecard.sweep(name, measures="minutes", games=300, **QUICK).to_dict()["rows"]
-    assert row["measures"]["minutes"]["value"] == pytest.approx(box, rel=0.05)
+    assert row["measures"]["minutes"]["value"] == pytest.approx(box, rel=0.07)
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,8 @@ def test_no_verdict_rests_on_a_player_that_did_not_learn(monkeypatch):
 
 
 def test_in_a_game_of_pure_luck_there_is_nothing_to_learn():
-    Path("luck.py").write_text(PASSWORD.replace("move == state.asked", "below(state.cards, 2)"))
+    text = PASSWORD.replace("move == state.asked", "below(state.cards, 2)").replace(" nested, ", " below, nested, ")
+    Path("luck.py").write_text(text)
     assert montecard.claim("luck.py", ["learned(games=2000)"], metric="score", above=0.3, seed=1).verdict == "supported"
 
 

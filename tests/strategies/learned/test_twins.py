@@ -63,7 +63,9 @@ def test_a_sweep_and_a_ranking_need_both_twins(monkeypatch):
     rules = {"vary": "asked=0,2", "measures": "score", "games": 2000, "seed": 1}
     right, wrong = montecard.sweep(PASSWORD, "learned", **rules).to_dict()["rows"]
     assert right["measures"]["score"]["low"] < 0.01 and wrong["measures"]["score"]["high"] < 0.01
-    (pair,) = montecard.tournament(PASSWORD, [twins(0, 1), "random"], players=2, games=2000, seed=1).to_dict()["pairs"]
+    (pair,) = montecard.tournament(PASSWORD, [twins(0, 1), "random"], players=2, games=2000, seed=1).to_dict()[
+        "differences"
+    ]
     assert pair["tie"]
 
 
