@@ -84,7 +84,7 @@ LEAGUE = Schedule(8, 0.5, (4e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), kl_coef=0.1
 # unless the barrier keeps them. Small batches shorten the delay between playing and learning, which also feeds circles.
 # Small circles remain, and the mean of many lies near their centre.
 EQUILIBRIUM = Schedule(
-    2, 0.5, (1e-3, 1e-4), (0.04, 0.015), (0.025, 0.01), kl_coef=0.3, league_until=0.02, averaged_from=0.4
+    2, 1.0, (1e-3, 1e-4), (0.04, 0.015), (0.025, 0.01), kl_coef=0.3, league_until=0.02, averaged_from=0.4
 )
 
 
