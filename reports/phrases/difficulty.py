@@ -22,7 +22,5 @@ def team_rates(teams: Mapping[str, Figure], players: int) -> Finding:
 
 def teams_defined() -> Finding:
     """The sentence on who the teams are."""
-    said = msg(
-        "Beginners make a quarter of their moves as a strong player would, and ordinary players half on average."
-    )
+    said = msg("Beginners make about 1 move in 13 at random, and ordinary players 1 in 20. That is an assumption.")
     return say("teams_defined", said)
