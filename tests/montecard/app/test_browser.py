@@ -318,7 +318,8 @@ def test_a_game_by_keyboard_has_hints_and_a_review_that_leads_back_to_the_table(
         for key in ["Tab", *["Space", "Tab"] * bool(tab.locator("input[name=part]").count()), "Enter"]:
             tab.keyboard.press(key)
         tab.wait_for_selector(f'#board:not([data-turn="{turn}"], [data-step]) [data-focus]:focus')
-    tab.press("Review my game")
+    tab.focus("#review")
+    tab.keyboard.press("Enter")  # a click so soon after the last move would count as its second tap
     costliest = tab.answer()["choices"][0]
     tab.locator("#costly a").first.click()
     tab.wait_for_url(f"**/choices/{costliest['number'] if costliest['loss']['value'] > 0 else 1}")
