@@ -1,4 +1,4 @@
-"""The public API for writing a game and its strategies. See `your-game.md` and `house-rules.md` in the manual."""
+"""The public API for writing a game and its strategies. See `your-game.md` and `kit.md` in the manual."""
 
 from montecard.position import Position
 from montecard.sim import kit as _kit

@@ -9,7 +9,7 @@ from montecard.sim.language import LANGUAGES, joined, msg, named_language, tr, t
 
 MOST_CHOICES_LISTED = 30
 
-# Programs match these, so none is ever renamed. docs/errors.md says what each means.
+# Programs match these, so none is ever renamed. docs/reference.md says what each means.
 Code = Literal[
     "bad_usage", "unknown_name", "missing_option", "conflicting_options", "given_twice", "wrong_type", "bad_value",
     "ambiguous_number", "bad_range", "bad_pair", "bad_players", "over_limit", "bad_placeholder",

@@ -34,7 +34,9 @@ AREAS = {  # the first whose words are in a source file's path
     "engine": ["sim/", "strategies/", "check"],
     "general": [""],
 }
-HEADER = "# Written by a language model. No native speaker has reviewed it.\n# docs/languages.md says how to change it."
+HEADER = (
+    "# Written by a language model. No native speaker has reviewed it.\n# docs/architecture.md says how to change it."
+)
 
 
 def _in_python(file):

@@ -20,7 +20,7 @@ def section(game):
     page = page_of(data)
     table = f"With {data['player_count']} players: {page.finding} {' '.join(page.warnings)}"
     how = "Follow the first rule that fits, and otherwise play as `casual` does. After each rule stands its worth: what"
-    how += " you lose without it alone. [How should I play?](../guide.md) has the method."
+    how += " you lose without it alone. [How should I play?](../play.md) has the method."
     rules = "\n".join(rule["text"] for rule in data["advice"])
     parts = [
         "## Guide",

@@ -1,4 +1,4 @@
-"""The thresholds past which a game's figures are flagged. docs/balance.md lists them."""
+"""The thresholds past which a game's figures are flagged. docs/your-game.md lists them."""
 
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Measures: the figures of a set-up that can be swept or tuned. docs/balance.md defines them."""
+"""Measures: the figures of a set-up that can be swept or tuned. docs/tune.md defines them."""
 
 import math
 from abc import ABC, abstractmethod

@@ -1,4 +1,4 @@
-"""The result of `balance`. docs/balance.md defines its figures."""
+"""The result of `balance`. docs/your-game.md defines its figures."""
 
 from typing import Literal, NotRequired, TypedDict
 

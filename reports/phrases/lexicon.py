@@ -1,7 +1,7 @@
 """Looks up what a player calls a game's words.
 
 The files `names.toml` here and in `sim/model/` have the names that all games share, and a game may bring its own;
-docs/words.md lists their tables. A word of a user's game that has no entry is named by its description, which
+docs/kit.md lists their tables. A word of a user's game that has no entry is named by its description, which
 results keep, or else by itself with spaces for underscores.
 """
 

@@ -198,7 +198,7 @@ def house_rules(
     events: Sequence[Event] = (),
     features: Sequence[Feature] = (),
 ) -> Game:
-    """A new game: `game`, with all that it has, and with these changes. `docs/house-rules.md` explains each."""
+    """A new game: `game`, with all that it has, and with these changes. `docs/kit.md` explains each."""
     base = _base(game)
     earlier, later = _hooks(base, "before", before), _hooks(base, "after", after)
     rescore = nothing if score is None else _checked(score, "score", "state, scores")

@@ -1,4 +1,4 @@
-"""Reads the numbers printed on a game's components from a user's table. `docs/tables.md` shows the layouts.
+"""Reads the numbers printed on a game's components from a user's table. `docs/files.md` shows the layouts.
 
 The columns are found first. They may lie under titles or above totals, be transposed, or be laid out as a grid.
 """

@@ -11,7 +11,7 @@ FILE = ROOT / "examples" / "no_thanks.py"
 
 
 def test_it_is_short_and_the_manual_shows_it_whole():
-    assert FILE.read_text() in (ROOT / "docs" / "own-view.md").read_text(encoding="utf-8")
+    assert FILE.read_text() in (ROOT / "docs" / "kit.md").read_text(encoding="utf-8")
     assert len(FILE.read_text().splitlines()) <= 80
 
 

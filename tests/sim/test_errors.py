@@ -12,7 +12,8 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_manual_explains_every_code_and_no_other():
-    rows = [line.split("|")[2] for line in (ROOT / "docs/errors.md").read_text("utf-8").splitlines() if line[:1] == "|"]
+    table = (ROOT / "docs/reference.md").read_text("utf-8").partition("# Error codes")[2]
+    rows = [line.split("|")[2] for line in table.splitlines() if line[:1] == "|"]
     assert sorted(re.findall(r"`(\w+)`", " ".join(rows))) == sorted(get_args(Code))
 
 

@@ -14,7 +14,7 @@ from montecard.sim.notation.documents import read_document
 from montecard.sim.notation.files import read_position
 from tests.montecard.app.visiting import TABLE, mistakes, value_of
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "records.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs" / "files.md").read_text("utf-8")
 CHOOSE = TABLE | {"base": "threshold", "mode": "position"}
 
 

@@ -33,7 +33,7 @@ def play_until(table, event):
 
 def test_the_manual_shows_the_file_for_spicy_which_is_under_15_lines():
     text = Path(written("spicy")).read_text()
-    assert text in (ROOT / "docs" / "house-rules.md").read_text() and len(text.splitlines()) < 15
+    assert text in (ROOT / "docs" / "tune.md").read_text() and len(text.splitlines()) < 15
 
 
 @pytest.mark.parametrize("seed", range(4))

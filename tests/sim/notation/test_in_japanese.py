@@ -19,7 +19,7 @@ from tests.refusals import refused
 from tests.sim.notation.test_positions import CHEESE
 from tests.sim.notation.test_records import TABLES, played, read, record
 
-PAGE = (Path(__file__).parents[3] / "docs" / "records.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "files.md").read_text(encoding="utf-8")
 # As our own reports word them, with the verb last.
 PHRASES = {
     "spicy": {

@@ -8,7 +8,7 @@ from montecard.sim.loading.registry import find_game
 from montecard.sim.notation.documents import read_document
 from montecard.sim.notation.files import read_position, read_record
 
-PAGE = (Path(__file__).parents[3] / "docs" / "records.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "files.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("kind", ["record", "position"])
