@@ -88,15 +88,15 @@ class SituationResult(AdviceBase):
     subject: Literal["situation"]
     action: str
     when: str
-    per_game: Figure | None
+    per_game: Figure | None  # how often one player meets it
     usual: Figure | None
     options: list[SituationOption]
-    is_clear: bool
+    is_clear: bool  # whether the best option clearly beats every other that it meets
     by: list[FeatureAxis]
-    baseline: str | None
+    baseline: str | None  # the option that the cells' gains are over; None for the usual choice
     cells: list[SituationCell]
     where_both_offered: NotRequired[bool]
-    shortlisted: NotRequired[list[str]]
+    shortlisted: NotRequired[list[str]]  # the actions of which only the best moves are listed
 
 
 class MoveOption(OptionRow):
@@ -150,7 +150,7 @@ class JudgedChoice(Figure):
     told: NotRequired[str]  # these two name the moves by their cards
     other_told: NotRequired[str]
     other_value: Figure
-    loss: Figure
+    loss: Figure  # below 0 if the move was the best
     is_mistake: bool
     horizon: int | None  # the decisions after which its rollouts were stopped, if they were
     worlds: WorldsInfo
@@ -164,7 +164,7 @@ class ReviewResult(AdviceBase):
     choices: list[JudgedChoice]
     options: list[MoveOption]
     can_weigh: bool
-    not_judged: list[int]  # lines
+    not_judged: list[int]  # the lines of the choices for which no hidden cards fit the play
 
 
 AdviceResult = SituationResult | PositionResult | ReviewResult

@@ -26,14 +26,14 @@ class JudgedEffect(Effect):
 class WhenApplies(JudgedEffect):
     """The effect in the `parted` games, in which the two strategies made a different move."""
 
-    too_rare: bool
+    too_rare: bool  # whether fewer than 30 games parted
     parted: int
 
 
 class ClubAverage(Effect):
     """The effect averaged over all the simulated groups (clubs) that `fit` matched to a user's noted games."""
 
-    spread: float
+    spread: float  # between the clubs, as a standard deviation
     depends: bool
 
 
@@ -77,7 +77,7 @@ class TurningPoint(Crossing):
     traits: list[str]
     matters: bool
     status: str  # turns, steady or unclear
-    holds: str | None
+    holds: str | None  # above or below the estimate; everywhere, nowhere, no practical difference; in part, not in part
     turns_again: NotRequired[bool]
     share: Crossing  # in shares of the habit, and not in levels
     curve: list[CurvePoint]
@@ -91,7 +91,7 @@ class ClaimRow(JudgedEffect, TwinsApart):
     against: str
     players: int
     margin: float
-    on_edge: bool | None
+    on_edge: bool | None  # whether the effect sits on the margin
     never_applied: bool | None
     never_seen: bool | None
     never_varied: bool | None
@@ -119,11 +119,11 @@ class ClaimResult(ClaimSides, SharedConditions, Sampled, Answered):
 
     kind: Literal["claim"]
     verdict: str
-    depends_on: list[str]
+    depends_on: list[str]  # field, players, club or training
     metric: str
     is_rate: bool
     above: float | None
     below: float | None
-    margin: float
+    margin: float  # the least of the fields'
     fields: list[ClaimRow]
     firings: list[Firing]

@@ -49,7 +49,7 @@ class RunFigures(Conditions, Sampled):
     players: list[PlayerRow]
     seats: list[SeatRow]
     ahead: dict[str, list[list[int]]] | None  # for "players" and "seats", the pairs whose first is shown to win more
-    metrics: dict[str, float]
+    metrics: dict[str, float]  # each one's mean for one game
     metric_intervals: dict[str, list[float | None]]
     firings: list[Firing]
 
@@ -65,7 +65,7 @@ class EventGroup(TypedDict):
 
     values: Values
     events: int
-    per_game: Figure
+    per_game: Figure  # at the whole table
     means: dict[str, Figure]
 
 

@@ -23,7 +23,7 @@ class ReplyResult(Conditions, SearchAccount):
     against: str
     start: str
     strategy: str
-    check: RunResult | None
+    check: RunResult | None  # on fresh seeds, with the reply first
     start_figure: Figure | None
     gain: Figure | None
     command: str
@@ -34,8 +34,8 @@ class ExploitResult(ReplyResult):
 
     kind: Literal["exploit"]
     reply_figure: Figure | None
-    path: list[str]
-    untried: int
+    path: list[str]  # the reply after each improvement, before it was pruned
+    untried: int  # changes that the last full round had no budget for
     budget: int
     learn_command: str | None
 
@@ -89,8 +89,8 @@ class GuideResult(ReplyResult):
     advice: list[GuideRule]
     guide_figure: Figure | None
     teacher_figure: Figure | None
-    gap_closed: Figure | None
-    elsewhere: list[GuideGain]
+    gap_closed: Figure | None  # the gain over the teacher's; None unless the teacher is clearly ahead of the start
+    elsewhere: list[GuideGain]  # against other fields, on a quarter of the games
     budget: int | None
 
 

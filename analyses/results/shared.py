@@ -70,7 +70,7 @@ class GameConditions(GameNaming):
     untrained: NotRequired[dict[str, dict[str, list[Any]]]]  # by learned player and rule, the values new to it
     twins: NotRequired[bool]  # whether two networks took turns, so that each interval covers the figures of both
     files_read: NotRequired[list[FileRead]]
-    flawed_players: NotRequired[dict[str, str]]
+    flawed_players: NotRequired[dict[str, str]]  # those whose training is unfinished or has failed
     pace: NotRequired[dict[str, float]]  # by action, the seconds on which any minutes rest
     parameters: NotRequired[dict[str, dict[str, float]]]  # by player, the values of its text rules' parameters
 
@@ -98,7 +98,7 @@ class Spent(TypedDict):
     """The games and the time that a result took."""
 
     games: int
-    seconds: float
+    seconds: float  # of play alone, without start-up or compiling
 
 
 class Sampled(Spent):
