@@ -9,18 +9,69 @@ from montecard.sim.language import LANGUAGES, joined, msg, named_language, tr, t
 
 MOST_CHOICES_LISTED = 30
 
-# Programs match these, so none is ever renamed. docs/reference.md says what each means.
+# Programs match these, so none is ever renamed. `make reference` copies the comments to docs/reference.md.
 Code = Literal[
-    "bad_usage", "unknown_name", "missing_option", "conflicting_options", "given_twice", "wrong_type", "bad_value",
-    "ambiguous_number", "bad_range", "bad_pair", "bad_players", "over_limit", "bad_placeholder",
-    "bad_bounds", "bad_metric", "no_value", "bad_aim", "bad_situation", "nothing_to_judge", "bad_label", "no_chart",
-    "bad_strategy", "bad_text_rule", "never_applies", "unseeded_luck", "not_compiled", "flawed_player", "bad_crowd",
-    "failed_fit", "bad_game", "faulty_game", "game_lacks_part", "rules_do_not_fit", "wrong_game", "game_over",
-    "no_such_file", "bad_file_name", "cannot_read", "cannot_write", "in_the_way", "busy", "wrong_format", "untrusted",
-    "bad_table", "bad_heading", "bad_cell", "too_few_games", "bad_line", "impossible_position", "impossible_record",
-    "bad_toml", "bad_study", "no_result", "damaged", "newer_format", "other_version", "other_experiment",
-    "other_columns", "cluster_failed", "bad_input",
-]  # fmt: skip
+    "bad_usage",  # the command line cannot be read
+    "unknown_name",  # no game, option, strategy, feature or other thing has that name
+    "missing_option",  # something that is needed was not given
+    "conflicting_options",  # two options cannot go together
+    "given_twice",  # something is repeated
+    "wrong_type",  # a value is of the wrong kind
+    "bad_value",  # a value is out of range
+    "ambiguous_number",  # a number can be read in two ways
+    "bad_range",  # a range is wrong
+    "bad_pair",  # a NAME=VALUE is wrong
+    "bad_players",  # a player count is wrong
+    "over_limit",  # something is past a stated limit
+    "bad_placeholder",  # a {placeholder} is wrong
+    "bad_bounds",  # a claim's bounds or margin are wrong
+    "bad_metric",  # a metric cannot be read or used
+    "no_value",  # the metric divides by something that never happens
+    "bad_aim",  # a tuning's aim is wrong
+    "bad_situation",  # the situation for advise is wrong
+    "nothing_to_judge",  # a record has no choice that can be judged
+    "bad_label",  # plot cannot use that label
+    "no_chart",  # the result has no such chart
+    "bad_strategy",  # a strategy's name or function cannot be read
+    "bad_text_rule",  # a text rule cannot be read
+    "never_applies",  # a rule's condition can never hold
+    "unseeded_luck",  # a function draws random numbers of its own
+    "not_compiled",  # code that must compile does not
+    "flawed_player",  # a player's training is unfinished or has failed
+    "bad_crowd",  # a .crowd file cannot be read
+    "failed_fit",  # a crowd's fit failed
+    "bad_game",  # a game of yours cannot be loaded
+    "faulty_game",  # a game of yours fails a check
+    "game_lacks_part",  # the command needs a part, such as events or a sampler, that the game lacks
+    "rules_do_not_fit",  # the rule options cannot be played together, or by so many players
+    "wrong_game",  # a file belongs to another game
+    "game_over",  # a position has no move left
+    "no_such_file",  # a file is missing
+    "bad_file_name",  # a file is wrongly named
+    "cannot_read",  # a file cannot be read
+    "cannot_write",  # a file cannot be written
+    "in_the_way",  # something else has that name
+    "busy",  # another program is using the folder, file or port
+    "wrong_format",  # a file is not text or a workbook
+    "untrusted",  # a study names code that you have not allowed to run
+    "bad_table",  # a table cannot be used
+    "bad_heading",  # a table's heading cannot be used
+    "bad_cell",  # a table's cell cannot be used
+    "too_few_games",  # a club's notes have too few games
+    "bad_line",  # a line of a position or a record cannot be read
+    "impossible_position",  # a position breaks the rules
+    "impossible_record",  # a record breaks the rules
+    "bad_toml",  # a study is not TOML
+    "bad_study",  # a file is not laid out as a study
+    "no_result",  # the folder holds no result
+    "damaged",  # a stored file is damaged
+    "newer_format",  # a stored file needs a newer montecard
+    "other_version",  # the stored games were played by another version, and cannot be added to
+    "other_experiment",  # the folder holds another experiment
+    "other_columns",  # the kept rows have other columns
+    "cluster_failed",  # the cluster cannot be reached or used
+    "bad_input",  # any other, such as one that your own game raises
+]
 
 
 class MontecardError(Exception):
