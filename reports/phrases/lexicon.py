@@ -1,8 +1,33 @@
 """Looks up what a player calls a game's words.
 
-The files `names.toml` here and in `sim/model/` have the names that all games share, and a game may bring its own;
-docs/kit.md lists their tables. A word of a user's game that has no entry is named by its description, which
-results keep, or else by itself with spaces for underscores.
+The files `names.toml` here and in `sim/model/` have the names that all games share, and a game may bring its own.
+A word of a user's game that has no entry is named by its description, which results keep, or else by itself with spaces
+for underscores. These are the tables, each with a key and its entry:
+
+strategy, field     `honest`: "honest player"; as opponents, "honest players".
+option, parameter, metric, action, feature, fact, event, event_field, label
+                    A name in code: its name in a sentence. A metric's key may be an expression, and a field's is
+                    EVENT.FIELD. An event's name is a plural.
+value, rule, setting
+                    `crown=small`: an option's value; the option with its value; a parameter with its value.
+move                `take slot {nth}`: "take the market's {nth} card". {nth} counts from 0, and is shown as an ordinal.
+who, several        A word for one seat, or for several: "the card's owner", "your opponents".
+condition, event_condition
+                    `pile`: "the pile holds {amount} card|cards", or `truth >= 2`: "the card is true". {share} is a
+                    percentage, {rank} an ordinal, and {place} an ordinal for a number that counts from 0.
+fact_condition      `hand`: "{who} holds/hold {amount} card|cards", where the second verb goes with "you".
+bounds              `truth`: [0, 2]. `truth == 2` and `truth > 1` then get the words of `truth >= 2`.
+once                A count that only grows: its condition, which then follows "once".
+highest, lowest     A feature of a move: "the truest card".
+order               `play`, `play is_wild == 1`, `play *`, `challenge owner == *`: "play a card", "play a wild",
+                    "play {choice}", "challenge {who}".
+each, length        A metric: one of what it counts, to follow "per"; "{amount} play|plays".
+step, switches, subject
+                    An option: one more of it, as "card above the end card". A switch: what several are, as "cards".
+                    A measure: its name as the subject of a sentence.
+reached             `end_depth end_worlds_end`, an option that limits the game and the metric that is 1 if it did: a
+                    sentence with {share}, which a sweep or a tuning of that option adds to its answer.
+term                A feature: a sentence that explains it in a guide.
 """
 
 import functools

@@ -3,6 +3,10 @@
 The line-ups differ only in their first player, the entrant. Each of their games on a deal is a passenger. Passengers
 travel together, in one branch, for as long as every move is the same for them all. Where moves differ, the game is
 copied, and each copy carries its own passengers on. Every passenger gets just the game that the usual driver plays.
+
+A learned player's estimate of winning is not used as a control variate: at the fork it is the same in both copies, and
+cancels. To take luck out of the later play, as AIVAT does, the network must be run for every move that was not made,
+which should cost more than the games that it saves. That is reasoned, and has not been measured.
 """
 
 from collections.abc import Callable

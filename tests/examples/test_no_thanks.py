@@ -10,8 +10,7 @@ ROOT = Path(__file__).parents[2]
 FILE = ROOT / "examples" / "no_thanks.py"
 
 
-def test_it_is_short_and_the_manual_shows_it_whole():
-    assert FILE.read_text() in (ROOT / "docs" / "kit.md").read_text(encoding="utf-8")
+def test_it_is_short():
     assert len(FILE.read_text().splitlines()) <= 80
 
 

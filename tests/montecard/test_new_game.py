@@ -25,7 +25,5 @@ def test_a_name_that_no_game_could_have_is_refused(tmp_path, name):
 
 
 def test_the_manual_names_all_of_the_kit():
-    manual = "".join(
-        (Path(__file__).parents[2] / "docs" / page).read_text() for page in ("your-game.md", "kit.md", "tune.md")
-    )
+    manual = "".join((Path(__file__).parents[2] / "docs" / page).read_text() for page in ("your-game.md", "kit.md"))
     assert [name for name in kit.__all__ if not re.search(rf"`@?{name}\b", manual)] == []

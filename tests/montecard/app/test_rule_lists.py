@@ -21,7 +21,7 @@ SPICY = find_game("spicy")
 
 def manual_rules():
     """Each rule in the manual, with the built-in games in which it is one. Parameters are given a number."""
-    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("tests/promised/*.md")]
     text = "\n".join(page.read_text("utf-8") for page in pages if page.name != "findings.md")
     found = set()
     for rule in re.findall(rf"(?:^|`|\bbut )({RULE})(?=[`\"]|$)", text, re.MULTILINE):
