@@ -178,7 +178,9 @@ class _Inspection:
             return {**row, "status": "failed", "detail": str(fault), "players": players, "rules": rules}
         if other := (check != "definition" and self.stopped) or self.waiting.get(check):
             return {**row, "status": "skipped", "detail": WAITS.format(check=other), "waits_for": other}
-        return {**row, "status": "skipped", "detail": self.skipped[check]} if check in self.skipped else row
+        if check in self.skipped:
+            return {**row, "status": "skipped", "detail": self.skipped[check], "is_needless": check == "strategies"}
+        return row
 
 
 def _loaded(name: Any, inspection: _Inspection) -> Game | None:

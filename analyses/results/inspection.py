@@ -15,6 +15,7 @@ class CheckRow(TypedDict):
     players: int | None
     rules: Values
     waits_for: NotRequired[str]
+    is_needless: NotRequired[bool]  # it was skipped since the game has nothing that could fail it
 
 
 class CheckResult(Answered):
@@ -52,7 +53,7 @@ class GameSummary(Documented):
 class OptionLimits(TypedDict):
     """The type of an option, and the values that it accepts."""
 
-    type: str
+    type: str  # whole, switch, choice, names, handicap or figures
     low: NotRequired[int]
     high: NotRequired[int]
     most: NotRequired[int]

@@ -39,8 +39,8 @@ def _effort(data: CheckResult) -> str:
 
 
 def _finding(data: CheckResult) -> Finding:
-    counts = Counter(row["status"] for row in data["checks"])
-    told = {"all": len(data["checks"]), **counts}
+    counts = Counter(row["status"] for row in data["checks"] if not row.get("is_needless"))
+    told = {"all": counts.total(), **counts}
     if counts["failed"]:
         return say("faults", "The game has faults: {failed} of {all} checks failed.", **told)
     if counts["skipped"]:

@@ -93,7 +93,8 @@ def _hint(session: Session, moment: Moment) -> dict[str, object] | None:
     options = [_chance(labels[each["name"]], each) for each in found["options"][:MOST_HINTED]]
     you = name_of(moment.game, "strategy", session.adviser)
     warnings = [tr(BAD_FIT)] if "worlds" in found and found["worlds"]["fit_badly"] else []
-    return {"options": options, "is_clear": found.get("is_clear", True), "warnings": warnings, "adviser": you}
+    shown = {"options": options, "moves": len(labels), "is_clear": found.get("is_clear", True)}
+    return shown | {"warnings": warnings, "adviser": you}
 
 
 def _drawn(session: Session, name: str, moment: Moment) -> dict[str, object]:

@@ -25,6 +25,12 @@ def test_a_sound_game_passes_and_what_it_lacks_is_skipped_with_the_reason(tmp_pa
     assert (page.grids[1].title, [row[0] for row in page.grids[1].rows]) == ("Not checked", ["sampler"])
 
 
+@pytest.mark.slow
+def test_strategies_that_a_game_does_not_bring_are_not_counted_as_unchecked(tmp_path):
+    result = montecard.check(planted(tmp_path, edits={"STRATEGIES = ": "UNUSED = "}), games=20)
+    assert result._page.finding.codes == {"checks_skipped": {"all": 13, "passed": 12, "skipped": 1}}
+
+
 @pytest.mark.parametrize(
     ("fault", "check", "code", "words"),
     [
