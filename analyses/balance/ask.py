@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from montecard.analyses.balance.flags import THRESHOLDS, in_order
+from montecard.analyses.balance.flags import CARD_FLAGS, THRESHOLDS, in_order
 from montecard.analyses.balance.table import Table
 from montecard.analyses.best_reply.one_line import OneLine, best_one_line
 from montecard.analyses.best_reply.search import round_budget
@@ -16,7 +16,7 @@ from montecard.analyses.experiment.setup import Setup, covering, player_from, se
 from montecard.analyses.experiment.varying import option_in, rules_for
 from montecard.analyses.play.run import RunTask, run_figures
 from montecard.analyses.request import Question, as_list
-from montecard.analyses.results.balance import BalanceChange, BalanceResult, OtherVersion
+from montecard.analyses.results.balance import BalanceChange, BalanceFlag, BalanceResult, OtherVersion
 from montecard.analyses.results.shared import GameConditions, Values
 from montecard.analyses.stats.intervals import CONFIDENCE, shared_confidence
 from montecard.analyses.stats.sampling import extend, sample_of
@@ -96,6 +96,14 @@ def _compared(pairs: Sequence[Sequence[Table]]) -> OtherVersion:
     }
 
 
+def _most_uneven(main: Table, tables: Sequence[Table], flags: Sequence[BalanceFlag]) -> Table:
+    """The table at which to even out the cards: the main one, unless the first card flag is only for others."""
+    flag = next((each for each in flags if each["code"] in CARD_FLAGS), None)
+    if flag is None or main.players in flag["players"]:
+        return main
+    return next(each for each in tables if each.players == flag["at"])
+
+
 def _tune_command(setup: Setup) -> str:
     every = [each for each in setup.game.options if isinstance(each, EveryCell) and each.column != COUNT]
     if len(every) != 1:
@@ -159,7 +167,7 @@ class _Balancing:
             "strategy": main.setup.players[0].spec,
             "stronger": self.versions[0].strong.spec,
             "card_basis": basis_of(main.game),
-            "tune_command": _tune_command(main.setup),
+            "tune_command": _tune_command(_most_uneven(main, tables, flags).setup),
             "thresholds": dict(THRESHOLDS),
             "versus": _compared(by_count) if self.versions[1:] else None,
             "games": sum(each["games"] for each in spent),

@@ -26,6 +26,8 @@ THRESHOLDS = {
 NEAR = 0.2  # a figure is near its threshold within this share of the way to it from the nearer of 0 and 1
 COOPERATIVE_SHARE = 0.5  # stands in for the fair share in a cooperative game
 OUTLIER = 2  # dealt cards are meant to differ, so one must be apart by so many times the range of all the others
+LAST_SEAT = "last"
+CARD_FLAGS = ("strong_card", "weak_card")
 _BELOW = ("too_hard", "no_skill", "unused_move", "unused_ending")  # are flagged when they fall short
 
 
@@ -134,6 +136,12 @@ def flag_for(check: Check, players: int) -> BalanceFlag:
     }
 
 
+def fault_of(flag: BalanceFlag) -> tuple[str, str]:
+    """What a flag is about, alike at all player counts: the last seat is one seat, whatever its number."""
+    is_last = flag["code"] == "favoured_seat" and int(flag["subject"]) == flag["at"] - 1
+    return flag["code"], LAST_SEAT if is_last else flag["subject"]
+
+
 def _severity(flag: BalanceFlag) -> float:
     return (flag["value"] or 0) / flag["threshold"] * (-1 if flag["code"] in _BELOW else 1)
 
@@ -141,11 +149,11 @@ def _severity(flag: BalanceFlag) -> float:
 def in_order(flags: Iterable[BalanceFlag], besides: Sequence[BalanceFlag] = ()) -> list[BalanceFlag]:
     """The flags of one or more player counts, each once, the gravest first. It leaves out what is `besides` them."""
     codes, merged = list(THRESHOLDS), dict[tuple[str, str], BalanceFlag]()
-    known = {(flag["code"], flag["subject"]) for flag in besides}
+    known = set(map(fault_of, besides))
     for flag in sorted(
         flags, key=lambda each: (not each["is_close"], max(codes.index(each["code"]), 1), -_severity(each))
     ):
-        if (key := (flag["code"], flag["subject"])) not in known:
+        if (key := fault_of(flag)) not in known:
             worst = merged.setdefault(key, flag)
             merged[key] = worst | {"players": sorted({*worst["players"], *flag["players"]})}
     return list(merged.values())

@@ -10,6 +10,7 @@ from typing import Any
 from montecard.analyses.balance import flags, tasks
 from montecard.analyses.balance.tasks import DealTask, DecisionTask
 from montecard.analyses.best_reply.one_line import OneLine
+from montecard.analyses.best_reply.replies import SimpleRule
 from montecard.analyses.comparison.candidates import Candidate, MeasureSet, goals_for, teams_by_strength
 from montecard.analyses.comparison.measures import BALANCE, read_measures
 from montecard.analyses.experiment.setup import Setup, player_from
@@ -20,6 +21,7 @@ from montecard.analyses.stats.intervals import Estimate
 from montecard.analyses.stats.sampling import BlockSample, Goals
 from montecard.analyses.worth.cards import TAKEN, CardTask, CardWorths, basis_of
 from montecard.analyses.worth.totals import Totals, TotalsTask
+from montecard.sim.model.game import Game
 from montecard.sim.model.pace import MINUTES
 from montecard.strategies.spec import DEFAULT_BASE, Player
 
@@ -45,6 +47,13 @@ def yardsticks_for(players: int) -> list[Yardstick]:
 
 def _candidate(setup: Setup, names: Sequence[str]) -> Candidate[None]:
     return Candidate(None, [setup], MeasureSet(read_measures(setup.game, names, len(setup.players))))
+
+
+def _order_of(game: Game, rule: SimpleRule) -> list[str]:
+    """The cards that a rule goes for in turn, if it prefers by their place in the game's list."""
+    names = game.cards.names if game.cards else ()
+    is_by_card = any(each.name == rule.prefer and tuple(each.labels) == tuple(names) for each in game.features)
+    return list(names if rule.low else reversed(names)) if is_by_card and not rule.then else []
 
 
 def _estimate(candidate: Candidate[None], name: str) -> Estimate:
@@ -160,6 +169,7 @@ class Table:
             "random_win_rate": random,
             "strong_win_rate": strong,
             "reach": self.measures["plan_reach"],
+            "order": _order_of(self.game, self.plan.rule),
         }
 
     def _endings(self) -> list[Usage]:
@@ -173,7 +183,7 @@ class Table:
         """Raises the goals of the games behind each figure whose interval holds its threshold."""
         pairings = [arm for each in self.pairings.values() for arm in each.arms]
         behind: dict[str, Sequence[BlockSample[Any] | None]] = {
-            **dict.fromkeys(("strong_card", "weak_card"), (self.cards,)),
+            **dict.fromkeys(flags.CARD_FLAGS, (self.cards,)),
             **dict.fromkeys(("simple_plan", "no_skill"), pairings),
             **dict.fromkeys(("too_hard", "unused_ending"), self.strong.arms),
             "unused_move": [self.decisions],

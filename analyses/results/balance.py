@@ -80,6 +80,7 @@ class SimplePlan(TypedDict):
     random_win_rate: Figure
     strong_win_rate: Figure
     reach: Figure
+    order: NotRequired[list[str]]  # the cards, the most wanted first, if the plan goes by their order
 
 
 class BalanceFigures(TypedDict):

@@ -63,7 +63,7 @@ _With = TypedDict("_With", {"with": str})
 
 
 class SwitchEffect(Figure, _With):
-    """What switching a rule on does to a measure."""
+    """What switching a rule on does to a measure. For an interaction, the key `with` names the other switch."""
 
     players: int
     measure: str

@@ -9,7 +9,8 @@ from montecard.reports.charts import Axis, Forest
 from montecard.reports.numbers import PercentOrNot, alone, flat_figure, is_clear, side_of, with_detail
 from montecard.reports.page import Advised, Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.pages.balance import cards, flags, sections
-from montecard.reports.pages.balance.sections import MEASURES, tables_of
+from montecard.reports.pages.balance.flags import tables_of
+from montecard.reports.pages.balance.sections import MEASURES
 from montecard.reports.phrases import wording
 from montecard.reports.phrases.names import field_name, game_name, player_name
 from montecard.sim.language import msg, tr

@@ -2,6 +2,7 @@
 
 import statistics
 
+from montecard.analyses.balance.flags import CARD_FLAGS, LAST_SEAT, fault_of
 from montecard.analyses.results.balance import BalanceFlag, BalanceResult
 from montecard.reports.numbers import RATE, briefly, known, number, percent, side_of, significant
 from montecard.reports.page import NOTHING, Finding, TextGrid, paragraph, say
@@ -10,16 +11,20 @@ from montecard.reports.phrases.lexicon import label_name, seat_name
 from montecard.reports.phrases.names import added_rules, capital, display_name, parsed
 from montecard.sim.language import msg, tr
 
+_TAKEN = msg("Taking it changes the chance of winning by {worth}, against {other} for the middle card: a gap of {gap}.")
+_DEALT = msg(
+    "Being dealt it changes the chance of winning by {worth}, against {other} for the next card: a gap of {gap}."
+)
 # By code: the fault as a clause, its figure, and a remedy.
 _WORDS = {
     "strong_card": (
         msg("{subject} is too strong"),
-        msg("Taking it adds {gap} more to the chance of winning than taking a middling card."),
+        _TAKEN,
         msg("Make it weaker, or harder to get."),
     ),
     "weak_card": (
         msg("{subject} is too weak"),
-        msg("Taking it adds {gap} less to the chance of winning than taking a middling card."),
+        _TAKEN,
         msg("Make it stronger, or leave it out."),
     ),
     "simple_plan": (
@@ -60,10 +65,6 @@ _WORDS = {
         msg("Bring it within reach, or leave it out."),
     ),
 }
-_DEALT = {
-    "strong_card": msg("Being dealt it adds {gap} more to the chance of winning than the next best card."),
-    "weak_card": msg("Being dealt it adds {gap} less to the chance of winning than the next worst card."),
-}
 _LIMITS = {
     "strong_card": msg("A card's worth is above or below that of the middle card by {share} of the fair share"),
     "simple_plan": msg("A one-line plan gets {share} of the way from random play to that of a strong player"),
@@ -79,7 +80,8 @@ _LIMITS = {
 _DEALT_LIMIT = msg(
     "The best or worst card is apart from the next by {share} of the fair share, and by twice the range of the others"
 )
-_GAPS = ("strong_card", "weak_card", "favoured_seat", "no_skill")  # whose figures are differences of rates
+MOST_IN_ORDER = 12  # cards of a plan's order that are all listed
+_GAPS = (*CARD_FLAGS, "favoured_seat", "no_skill")  # whose figures are differences of rates
 _COMPETITIVE, _COOPERATIVE = ("favoured_seat", "runaway_leader", "ties"), ("too_hard", "too_easy")
 
 
@@ -96,9 +98,20 @@ def card_name(data: BalanceResult, name: str) -> str:
     return f"{label_name(data, kind)} {last}" if kind and last.isdigit() else label_name(data, name)
 
 
+def tables_of(data: BalanceResult) -> list[BalanceResult]:
+    """The result for each player count."""
+    return data.get("by_players") or [data]
+
+
 def plan_in_words(data: BalanceResult, spec: str) -> str:
-    """A one-line strategy's rule as an instruction."""
-    return wording.listed(added_rules(data, parsed(spec).layers)) or spec
+    """A one-line strategy's rule as an instruction. An order of cards is spelled out, since no card is "highest"."""
+    plans = (each["plan"] for each in tables_of(data) if each["plan"] and each["plan"]["strategy"] == spec)
+    order = [card_name(data, name) for name in next((plan.get("order", []) for plan in plans), [])]
+    rule = wording.listed(added_rules(data, parsed(spec.partition(" prefer ")[0] if order else spec).layers))
+    if not (rule and order):
+        return rule or spec
+    shown = order if len(order) <= MOST_IN_ORDER else [*order[:4], "…", order[-1]]
+    return tr("{rule}, going for the first on offer of {names}", rule=rule, names=tr(", ").join(shown))
 
 
 def usage_name(data: BalanceResult, name: str, is_ending: bool) -> str:
@@ -109,10 +122,10 @@ def usage_name(data: BalanceResult, name: str, is_ending: bool) -> str:
 def _subject(data: BalanceResult, flag: BalanceFlag) -> str:
     code, subject = flag["code"], flag["subject"]
     if code == "favoured_seat":
-        return seat_name(int(subject))
+        return tr("the last seat") if fault_of(flag)[1] == LAST_SEAT else seat_name(int(subject))
     if code == "simple_plan":
         return plan_in_words(data, subject)
-    if code in _DEALT:
+    if code in CARD_FLAGS:
         return tr('the card "{name}"', name=card_name(data, subject))
     return subject and usage_name(data, subject, code == "unused_ending")
 
@@ -127,7 +140,7 @@ def _amount(flag: BalanceFlag, value: float) -> str:
 
 
 def _table_of(data: BalanceResult, flag: BalanceFlag) -> BalanceResult:
-    return next(each for each in data.get("by_players", [data]) if each["players"] == flag["at"])
+    return next(each for each in tables_of(data) if each["players"] == flag["at"])
 
 
 def _in_score(data: BalanceResult, flag: BalanceFlag) -> str:
@@ -139,19 +152,30 @@ def _in_score(data: BalanceResult, flag: BalanceFlag) -> str:
     return significant(abs(known(score["value"]) - middle), 2) if is_shown else ""
 
 
+def _card_figures(data: BalanceResult, flag: BalanceFlag) -> str:
+    """The sentence on a flagged card. It gives the card's worth as its chart does, and then the gap that is judged."""
+    worth = next(row["worth"] for row in _table_of(data, flag)["cards"] if row["name"] == flag["subject"])
+    other = worth - known(flag["value"]) * (1 if flag["code"] == "strong_card" else -1)
+    gap = abs(round(100 * worth, 1) - round(100 * other, 1))  # so that the figures add up as they are written
+    told = {"worth": percentage_points(worth, True), "other": number(100 * other, 1, True), "gap": number(gap, 1)}
+    return tr(_DEALT if data["card_basis"] == "dealt" else _TAKEN, **told)
+
+
 def _figure(data: BalanceResult, flag: BalanceFlag) -> str:
     """The sentences with a flag's figure and its threshold."""
     code, value = flag["code"], known(flag["value"])
-    said = _DEALT[code] if code in _DEALT and data["card_basis"] == "dealt" else _WORDS[code][1]
+    said = _WORDS[code][1]
     if code == "favoured_seat" and value != _table_of(data, flag)["measures"]["seat_advantage"]["value"]:
         said = msg("Among strong players, its chance of winning is {gap} above that of the worst seat.")
-    told = tr(said, subject=_subject(data, flag), gap=_amount(flag, value), share=briefly(RATE, flag))
-    if code in _DEALT and (size := _in_score(data, flag)):
-        told = paragraph(told, tr("In the final score, that is a difference of about {size}.", size=size))
+    if code in CARD_FLAGS:
+        told, size = _card_figures(data, flag), _in_score(data, flag)
+    else:
+        told, size = tr(said, subject=_subject(data, flag), gap=_amount(flag, value), share=briefly(RATE, flag)), ""
     limit = msg("That is with {players} players, where the threshold is {threshold}.")
-    if isinstance(data["player_count"], int):
+    if not flag["players"][1:]:
         limit = msg("The threshold is {threshold}.")
-    return paragraph(told, tr(limit, players=flag["at"], threshold=_amount(flag, flag["threshold"])))
+    scored = tr("In the game's own score, the gap is about {size}.", size=size) if size else NOTHING
+    return paragraph(told, tr(limit, players=flag["at"], threshold=_amount(flag, flag["threshold"])), scored)
 
 
 def _with_counts(data: BalanceResult, flag: BalanceFlag) -> str:
@@ -172,9 +196,8 @@ def near_finding(data: BalanceResult, flag: BalanceFlag) -> Finding:
     if not flag["is_close"]:
         said = msg("There were too few games to rule this out: {fault}. More --games would tell.")
         return say("not_ruled_out", said, fault=_with_counts(data, flag))
-    return paragraph(
-        say("near", "Near a flag, but not shown: {fault}.", fault=_with_counts(data, flag)), _figure(data, flag)
-    )
+    said = msg("Near a flag, but not clearly past its threshold: {fault}.")
+    return paragraph(say("near", said, fault=_with_counts(data, flag)), _figure(data, flag))
 
 
 def flags_changed(data: BalanceResult) -> Finding:
@@ -183,8 +206,7 @@ def flags_changed(data: BalanceResult) -> Finding:
         return NOTHING
 
     def only_in(flags: list[BalanceFlag], others: list[BalanceFlag]) -> str:
-        known_keys = {(each["code"], each["subject"]) for each in others}
-        return wording.listed(clause(data, each) for each in flags if (each["code"], each["subject"]) not in known_keys)
+        return wording.listed(clause(data, each) for each in flags if fault_of(each) not in map(fault_of, others))
 
     gone, new = only_in(other["flags"], data["flags"]), only_in(data["flags"], other["flags"])
     return paragraph(

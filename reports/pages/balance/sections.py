@@ -1,10 +1,10 @@
 """The sections of the `balance` page that have a row for each player count."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from montecard.analyses.results.balance import BalanceResult, Yardstick
+from montecard.analyses.results.play import SeatRow
 from montecard.analyses.results.shared import Figure
 from montecard.reports.charts import Axis, Curves, Forest, Panel, Point, Series
 from montecard.reports.numbers import (
@@ -14,13 +14,12 @@ from montecard.reports.numbers import (
     known,
     number,
     percent,
-    points,
     side_of,
     span,
     with_detail,
 )
-from montecard.reports.page import Finding, Page, TextGrid, non_empty, paragraph, say
-from montecard.reports.pages.balance.flags import plan_in_words, usage_name
+from montecard.reports.page import NOTHING, Finding, Page, TextGrid, non_empty, paragraph, say
+from montecard.reports.pages.balance.flags import plan_in_words, tables_of, usage_name
 from montecard.reports.phrases import difficulty, wording
 from montecard.reports.phrases.lexicon import seat_name
 from montecard.reports.phrases.names import capital
@@ -39,16 +38,12 @@ MEASURES = {
     "leader_wins": (msg("The leader at half time wins"), True),
     "lead_changes": (msg("Lead changes"), False),
     "choices_that_matter": (msg("Choices that matter"), False),
-    "plan_reach": (msg("How much of a strong player's lead it gets"), True),
+    "plan_reach": (msg("How far the plan gets from random to strong play"), True),
     "card_spread": (msg("Spread of the cards' worths"), True),
 }
 SKILLS = ("among_ordinary", "among_random", "deal")
+SEATS, STRONG_SEATS = "seat_advantage", "strong_seat_advantage"
 RARELY = 0.25  # moves that are used in more games than this are not listed
-
-
-def tables_of(data: BalanceResult) -> list[BalanceResult]:
-    """The result for each player count."""
-    return data.get("by_players") or [data]
 
 
 def _roughly(value: float) -> str:
@@ -78,15 +73,20 @@ def _grid(data: BalanceResult, columns: Mapping[str, Cell], title: str = "") -> 
     return TextGrid(title or tr("At each player count"), [tr("Players"), *columns], rows)
 
 
+def _varies(table: BalanceResult) -> bool:
+    """Whether the minutes differ from game to game by enough to show."""
+    return len(set(map(_roughly, table["minutes_range"]))) > 1
+
+
 def _usual_minutes(table: BalanceResult) -> str:
-    low, high = (_roughly(each) for each in table["minutes_range"])
-    return low if low == high else span(low, high)
+    low, high = map(_roughly, table["minutes_range"])
+    return span(low, high) if _varies(table) else low
 
 
 def _length(data: BalanceResult) -> Finding:
     minutes = known(data["measures"]["minutes"]["value"])
     said = msg("With {players} players a game takes {minutes} minutes, and eight games in ten take {usual}.")
-    if len(set(data["minutes_range"])) == 1:
+    if not _varies(data):
         said = msg("With {players} players a game takes {minutes} minutes.")
     told = {"minutes": _roughly(minutes), "usual": _usual_minutes(data)}
     return say("length", said, players=data["players"], **told)
@@ -95,55 +95,76 @@ def _length(data: BalanceResult) -> Finding:
 def _seat_gap(table: BalanceResult, name: str) -> str:
     figure = table["measures"][name]
     if figure["value"] or figure["high"] is None:
-        return points(number(100 * known(figure["value"]), 1))
-    return tr("{figure} at most", figure=points(number(100 * figure["high"], 1)))
+        return number(100 * known(figure["value"]), 1)
+    return tr("{figure} at most", figure=number(100 * figure["high"], 1))
 
 
-def _seat_finding(data: BalanceResult) -> Finding:
+def _seats(table: BalanceResult, measure: str) -> list[SeatRow]:
+    return table["strong_seats"] if measure == STRONG_SEATS else table["seats"]
+
+
+def _seat_finding(data: BalanceResult, measure: str) -> Finding:
+    """The sentence on the seats among ordinary or among strong players, if they clearly differ at some count."""
+
     def surely(table: BalanceResult) -> float:
-        return (table["measures"]["seat_advantage"]["low"] or 0) / known(table["fair_share"])
+        return (table["measures"][measure]["low"] or 0) / known(table["fair_share"])
 
     if not surely(table := max(tables_of(data), key=surely)):
-        return say("seats_alike", "No seat is shown to win more than another among ordinary players.")
-    worst, *_, best = sorted(table["seats"], key=lambda seat: seat["win_rate"])
-    said = msg("The seats differ most with {players} players: {best} wins {high}, and {worst} {low}.")
-    rates = {"high": percent(best["win_rate"]), "low": percent(worst["win_rate"])}
-    return say(
-        "seats", said, players=table["players"], best=seat_name(best["seat"]), worst=seat_name(worst["seat"]), **rates
+        return NOTHING
+    worst, *_, best = sorted(_seats(table, measure), key=lambda seat: seat["win_rate"])
+    said = msg(
+        "Among ordinary players, seats differ most with {players} players: {best} wins {high}, and {worst} {low}."
     )
+    if measure == STRONG_SEATS:
+        said = msg(
+            "Among strong players, seats differ most with {players} players: {best} wins {high}, and {worst} {low}."
+        )
+    told = {"best": seat_name(best["seat"]), "high": percent(best["win_rate"])}
+    told |= {"worst": seat_name(worst["seat"]), "low": percent(worst["win_rate"])}
+    return say("strong_seats" if measure == STRONG_SEATS else "seats", said, players=table["players"], **told)
 
 
-def _seat_chart(data: BalanceResult, title: str) -> Curves:
+def _seat_chart(data: BalanceResult, measure: str) -> Curves:
     def series(table: BalanceResult) -> Series:
-        share, seats = known(table["fair_share"]), table["seats"]
+        share, seats = known(table["fair_share"]), _seats(table, measure)
         scaled = [
             [end and end / share for end in (seat["win_rate"], seat["win_low"], seat["win_high"])] for seat in seats
         ]
-        dots = [Point(at, value, low, high) for at, (value, low, high) in enumerate(scaled, 1)]
+        # Seats are names and not a scale, so they get bars and no curve.
+        dots = [Point(str(at), value, low, high) for at, (value, low, high) in enumerate(scaled, 1)]
         return Series(wording.player_count(table["players"]), dots)
 
     axis = Axis(tr("Wins, as a multiple of the fair share"), False, 1, tr("fair share"), times=True)
     half = data["thresholds"]["favoured_seat"] / 2  # the band keeps a chart of mere noise from looking steep
-    axis = replace(axis, band=(1 - half, 1 + half), band_label=tr("within the threshold"))
+    axis = replace(axis, band=(1 - half, 1 + half), band_label=tr("too even for a flag"))
     panel = Panel(axis, [series(table) for table in tables_of(data)])
-    return Curves("seats", wording.fitting(title, tr("Wins by seat")), tr("Seat, in the order of play"), [panel])
+    name, title = "seats", tr("Wins by seat, among ordinary players")
+    if measure == STRONG_SEATS:
+        name, title = "strong seats", tr("Wins by seat, among strong players")
+    return Curves(name, title, tr("Seat, in the order of play"), [panel])
 
 
 def seats_and_length(data: BalanceResult) -> Page:
     """The section on seats, ties and length. A cooperative game has only a length."""
-    length = {**_column("minutes"), tr("Minutes, in 8 games of 10"): _usual_minutes}
+    length = _column("minutes")
+    if any(map(_varies, tables_of(data))):
+        length[tr("Minutes, in 8 games of 10")] = _usual_minutes
     if not data["fair_share"]:
         return Page(tr("Length"), _length(data), grids=[_grid(data, length)])
     columns: dict[str, Cell] = {
-        tr("Seat advantage"): lambda table: _seat_gap(table, "seat_advantage"),
-        tr("Among strong players"): lambda table: _seat_gap(table, "strong_seat_advantage"),
+        tr("Seat advantage"): lambda table: _seat_gap(table, SEATS),
+        tr("Among strong players"): lambda table: _seat_gap(table, STRONG_SEATS),
     }
+    defined = msg("Seat advantage is the best seat's chance of winning less the worst seat's, in percentage points.")
+    alike = say("seats_alike", "No seat is shown to win more than another among ordinary players.")
+    ordinary, strong = _seat_finding(data, SEATS) or alike, _seat_finding(data, STRONG_SEATS)
     ties = say("ties", "The win is shared in {share} of the games.", share=briefly(RATE, data["measures"]["ties"]))
     return Page(
         tr("Seats, ties and length"),
-        paragraph(seats := _seat_finding(data), _length(data), ties),
+        paragraph(ordinary, strong, _length(data), ties),
+        notes=[say("seat_gap_defined", defined)],
         grids=[_grid(data, columns | _column("ties") | length)],
-        charts=[_seat_chart(data, seats)],
+        charts=[_seat_chart(data, name) for name in (SEATS, STRONG_SEATS)[: 1 + bool(strong)]],
     )
 
 
@@ -246,20 +267,23 @@ def simple_plan(data: BalanceResult) -> list[Page]:
     found = say("plan_falls_short", "No simple plan was shown to do as well as a strong player.")
     if any(each["code"] == "simple_plan" for each in data["flags"]):
         found = say("plan_holds", "A simple plan does about as well as a strong player.")
-    said = msg(
-        'The best that was found is "{plan}", with all else left to chance. With {players} players it wins {wins}, '
-        "where random play wins {random} and a strong player {strong}."
-    )
+    rule = tr('The best plan that was found is: "{plan}".', plan=plan_in_words(data, plan["strategy"]))
+    said = msg("With {players} players it wins {wins}, where random play wins {random} and a strong player {strong}.")
+    if data["fair_share"]:
+        said = msg(
+            "In a game of {players} in which all the others are strong players, it wins {wins}. In its place, random "
+            "play wins {random} and a strong player {strong}."
+        )
     rates = {"wins": plan["win_rate"], "random": plan["random_win_rate"], "strong": plan["strong_win_rate"]}
     told = {name: briefly(RATE, figure) for name, figure in rates.items()}
-    best = say("plan", said, plan=plan_in_words(data, plan["strategy"]), players=table["players"], **told)
+    best = paragraph(
+        rule, tr("It makes every other choice at random."), say("plan", said, players=table["players"], **told)
+    )
     columns: dict[str, Cell] = {
         tr("The plan wins"): lambda each: _give_or_take(each["plan"]["win_rate"], True) if each["plan"] else "-",
         tr("Random play wins"): lambda each: percent(each["plan"] and each["plan"]["random_win_rate"]["value"]),
         tr("A strong player wins"): lambda each: percent(each["plan"] and each["plan"]["strong_win_rate"]["value"]),
     }
-    if data["cards"] and re.search(r"prefer -?card$", plan["strategy"]):
-        best = paragraph(best, tr("A card counts as higher the later it comes in the game's list of cards."))
     title = tr("Among strong players") if data["fair_share"] else ""
     return [
         Page(

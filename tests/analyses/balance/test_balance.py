@@ -8,7 +8,7 @@ import pytest
 
 import montecard
 from benchmarks.balance import BAZAAR, FAULTS
-from montecard.analyses.balance.flags import Check
+from montecard.analyses.balance.flags import Check, flag_for, in_order
 from montecard.analyses.results.balance import BalanceResult
 from montecard.reports.forms.exports import html_fragment
 from tests.analyses.results.conforming import misfits
@@ -45,6 +45,14 @@ def test_a_flag_needs_the_whole_interval_and_what_falls_short_is_near(code, figu
     assert (check.is_over, check.is_near) == (level == "over", level == "near")
 
 
+def test_the_last_seat_is_one_fault_at_every_count():
+    def favoured(seat, players):
+        return flag_for(Check("favoured_seat", str(seat), {"value": 0.2, "low": 0.1, "high": 0.3}, 0.05), players)
+
+    merged = in_order([favoured(2, 3), favoured(3, 4), favoured(2, 5)])
+    assert [flag["players"] for flag in merged] == [[3, 4], [5]]
+
+
 def test_a_sound_game_gets_no_flag_at_any_count():
     result = balance(players=None, games=12_000)
     data = result.to_dict()
@@ -61,6 +69,14 @@ def test_a_planted_fault_is_flagged_first(fault):
     result = balance(FAULTS[fault])
     assert flagged(result)[0] == (fault, SUBJECTS.get(fault, ""))
     assert result._page.steps[0].code == fault
+
+
+def test_a_flagged_card_has_the_figure_of_its_chart_at_whichever_count_it_is_worst():
+    result = balance(FAULTS["strong_card"], players="2,3", games=2000)
+    flag, page = result.to_dict()["flags"][0], result._page
+    charts = {chart.subtitle: chart.points[0] for chart in page.sections[0].charts}
+    dot = charts[f"{flag['at']} players"]
+    assert (dot.at, dot.marked) == ("coral", True) and f"by {100 * dot.value:+.1f} percentage" in page.steps[0]
 
 
 def test_blind_choices_do_not_matter_and_the_deal_then_decides():
