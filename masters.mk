@@ -9,10 +9,10 @@ master-%: venv
 
 # A guide comes from a master and is measured against it, so `make guides` follows. It also rewrites the games' pages.
 # Moustache's rules are each worth little, so its search needs many games. MyRummy's are worth much, and slow to follow.
-GUIDE_spicy := --budget 4e5 --games 5000
-GUIDE_cheese := --budget 1.5e6 --games 5000
-GUIDE_moustache := --budget 1.5e6
-GUIDE_rummy111 := --budget 1e5 --games 4000
+GUIDE_spicy := --budget 6e5 --games 20000
+GUIDE_cheese := --budget 8e5 --games 20000
+GUIDE_moustache := --budget 1e6 --games 30000
+GUIDE_rummy111 := --budget 3e5 --games 10000
 
 guides: $(STUDIES:%=guide-%)
 

@@ -19,8 +19,8 @@ def section(game):
     data = shipped_guide(game).to_dict()
     page = page_of(data)
     table = f"With {data['player_count']} players: {page.finding} {' '.join(page.warnings)}"
-    how = "Follow the first rule that fits, and otherwise play as `casual` does. After each rule stands its worth: what"
-    how += " you lose without it alone. [How should I play?](../play.md) has the method."
+    (how,) = (note for note in page.notes if note.code == "how_to_follow")
+    how += " [Learn to play](../play.md) has the method."
     rules = "\n".join(rule["text"] for rule in data["advice"])
     parts = [
         "## Guide",

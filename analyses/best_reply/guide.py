@@ -37,6 +37,7 @@ OPENING, BLIND, TIDYING = 0.02, 0.2, 0.2  # shares of the budget; the coach's ro
 TIDYING_PASSES = 10
 PRACTICE = "crowd(base=expert)"  # as varied as the crowd, whose networks take several times as long
 USUAL_DECISIONS, LEAST_BUDGET, MOST_BUDGET = 200_000_000, 100_000, 2_000_000
+VETTING, LEAST_VETTING = 1 / 2, 1 / 40  # a rule's games when it is vetted, as shares of the final ones and the budget
 ELSEWHERE = 1 / 4  # the share of the final games for each other field
 
 
@@ -150,6 +151,7 @@ class _Guide:
             cuts, count = coach.cuts(search.reply, log), len(search.reply.rules)
             cuts = {cut: gain for cut, gain in cuts.items() if len(cut.rules) < count or not whole_rules}
             whole_rules &= search.drop_trifle(cuts, budget * TIDYING / TIDYING_PASSES)
+        search.drop_unproven(self.setup, max(self.games * VETTING, budget * LEAST_VETTING))
         decisions = _decisions(game, self.rivals)
         search.reply = Reply(rules=tuple(sorted(search.reply.rules, key=lambda rule: decisions[rule.action])))
         return budget
@@ -233,7 +235,7 @@ class _Guide:
     def _command(self) -> str:
         """The command that asks the same, without the options that have their usual values."""
         setup, against = self.setup, self.setup.players[-1].spec
-        usual: Values = {**_usual_specs(setup.game), "practice": _usual_practice(setup.game, against)}
+        usual: Values = {**_usual_specs(setup.game, against), "practice": _usual_practice(setup.game, against)}
         usual |= {"metric": METRICS[0], "games": GuideRequest.games}
         given: Values = {"against": against, "start": setup.players[0].spec, "teacher": self.taught.players[0].spec}
         given |= {"practice": self.practice.players[-1].spec, "metric": self.measure.name, "games": self.games}
@@ -247,9 +249,10 @@ def _has_players(game: Game) -> bool:
     return bool(game.extras.master) and has_rivals(game) and not game.base
 
 
-def _usual_specs(game: Game) -> dict[str, str]:
-    start, teacher = ("casual", MASTER) if _has_players(game) else ("random", LEARNED)
-    return {"against": CROWD, "start": start, "teacher": teacher}
+def _usual_specs(game: Game, against: object) -> dict[str, str]:
+    """The follower is an ordinary player, unless one would have to be trained for that alone."""
+    start = CROWD if _has_players(game) or against in (None, CROWD) else "random"
+    return {"against": CROWD, "start": start, "teacher": MASTER if _has_players(game) else LEARNED}
 
 
 def _usual_practice(game: Game, against: str) -> str:
@@ -264,7 +267,8 @@ def ask_guide(request: GuideRequest) -> Question:
         error = refusal("conflicting_options", "guide takes one field of opponents: give --against only once")
         raise error.blaming("against", request.against)
     measure = searching.read_search_metric(game, request.metric)
-    usual, given = _usual_specs(game), {"against": against, "start": request.start, "teacher": request.teacher}
+    usual = _usual_specs(game, against)
+    given = {"against": against, "start": request.start, "teacher": request.teacher}
     specs = {name: usual[name] if spec is None else spec for name, spec in given.items()}
 
     players = game.usual_players if request.players is None else request.players
@@ -276,7 +280,8 @@ def ask_guide(request: GuideRequest) -> Question:
     sparring = opponent = table.players[-1]
     if request.practice is not None or _usual_practice(game, opponent.spec) != opponent.spec:
         sparring = player_from(game, PRACTICE if request.practice is None else request.practice)
-    known = [player_from(game, spec) for spec in (usual["start"], *["expert"] * _has_players(game))] + [teacher]
+    known = [player_from(game, spec) for spec in (("casual", "expert") if _has_players(game) else ("random",))]
+    known.append(teacher)
     others = {each.spec: each for each in known if each.spec != opponent.spec and len(table.players) > 1}
 
     games = read_games(request.games)

@@ -100,10 +100,11 @@ class RulesPolicy(PolicyWrapper):
 
     @property
     def identity(self) -> object:
-        return {"table": repr(self.rules), "base": self.base.identity}
+        asking = {"asked_always": True} if self.asked_always else {}
+        return {"table": repr(self.rules), "base": self.base.identity, **asking}
 
     def over(self, game: Game, base: CompiledPolicy) -> CompiledPolicy:
-        return interpreted_program(game, b"".join(_encoded(game, rule) for rule in self.rules), base)
+        return interpreted_program(game, b"".join(_encoded(game, rule) for rule in self.rules), base, self.asked_always)
 
 
 def text_policy(game: Game, rules: Sequence[SimpleRule], base: Policy) -> Policy:

@@ -239,6 +239,16 @@ class ReplySearch:
             self.reply = max(idle, key=lambda reply: (gains[reply].value, -reply.size))
             budget *= 2 / 3
 
+    def drop_unproven(self, setup: Setup, games: float) -> None:
+        """Drops, one at a time, the rules that are not shown to gain at the table `setup`. The last one stays."""
+        practice, self.setup = self.setup, setup
+        while len(rules := self.reply.rules) > 1 and not self.runner.interrupted:
+            gains = self._gains([self.reply.with_rule(place) for place in range(len(rules))], games)
+            if not (idle := [reply for reply, gain in gains.items() if gain.bounds()[1] >= 0]):
+                break
+            self.reply = max(idle, key=lambda reply: gains[reply].value)
+        self.setup = practice
+
     def _coached_race(self, expected: Mapping[Reply, float], games: float, keeps_idle: bool) -> dict[Reply, Estimate]:
         return self._race(list(expected), games, 1, keeps_idle, expected) if expected else {}
 

@@ -10,6 +10,7 @@ from montecard.reports.numbers import (
     briefly,
     figure_cells,
     flat_figure,
+    is_above,
     known,
     percent,
     side_by_side,
@@ -25,6 +26,7 @@ from montecard.reports.phrases.names import capital, display_name, field_name, p
 from montecard.reports.phrases.rules import parse_rules, rule_words
 from montecard.reports.sentences import unstopped
 from montecard.sim.language import joined, msg, tr
+from montecard.strategies.crowd.person import CROWD
 
 
 def _instruction(data: GuideResult, rule: GuideRule, last: GuideRule | None) -> str:
@@ -61,8 +63,8 @@ def terms(data: GuideResult) -> list[Finding]:
 
 
 def _names(data: GuideResult) -> dict[str, str]:
-    start, teacher = player_name(data, data["start"]), player_name(data, data["teacher"])
-    return {"start": start, "teacher": teacher, "field": field_name(data, data["against"])}
+    start = tr("ordinary player") if data["start"] == CROWD else player_name(data, data["start"])
+    return {"start": start, "teacher": player_name(data, data["teacher"]), "field": field_name(data, data["against"])}
 
 
 def _figures(data: GuideResult) -> dict[str, Figure]:
@@ -135,14 +137,24 @@ def _warnings(data: GuideResult) -> Iterator[Finding]:
             yield say("harms_elsewhere", "Against {field}, these rules do harm: {loss}.", **told)
 
 
+def leaning(data: GuideResult) -> Iterator[Finding]:
+    """A sentence on each rule that is clearly worth more than the whole guide."""
+    for place, rule in enumerate(data["advice"], 1):
+        if rule["worth"] and is_above(rule["worth"], known(data["gain"])):
+            said = msg("Rule {n} is worth more than the whole guide, because the others do harm without it.")
+            yield say("others_lean_on", said, n=place)
+
+
 def _notes(data: GuideResult) -> list[Finding]:
     if not data["advice"]:
         said = msg("A larger --budget finds smaller gains. Rules can use only the features that the game declares.")
         return [say("try_larger_budget", said)]
     how = msg("Follow the first rule that fits. Whatever the rules leave open, play as the {start} would.")
+    if data["start"] == CROWD:
+        how = msg("Follow the first rule that fits. Whatever the rules leave open, play as you usually do.")
     worth = tr("After each rule stands its worth: what you lose if you forget that one alone.") if data["check"] else ""
     as_strategy = say("as_strategy", "The same rules as a strategy that -p takes:")
-    return [*terms(data), paragraph(say("how_to_follow", how, **_names(data)), worth), as_strategy]
+    return [*terms(data), paragraph(say("how_to_follow", how, **_names(data)), worth, *leaning(data)), as_strategy]
 
 
 def _grids(data: GuideResult) -> Iterator[TextGrid]:

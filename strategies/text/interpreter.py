@@ -11,20 +11,21 @@ from typing import Any
 
 from montecard.sim.kernel.bits import has_bit
 from montecard.sim.kernel.marks import kernel, outlined
-from montecard.sim.kernel.records import Record, address_of, nested, real, record_at, record_type, whole
-from montecard.sim.kernel.streams import Stream, uniform
+from montecard.sim.kernel.records import WORD, Record, address_of, nested, real, record_at, record_type, whole, wholes
+from montecard.sim.kernel.streams import Stream, below, uniform
 from montecard.sim.model.game import Game
-from montecard.sim.model.programs import CompiledPolicy, Nothing, ask, layered
+from montecard.sim.model.programs import FAILED, CompiledPolicy, Nothing, ask, layered
 from montecard.strategies.contract import generated
 from montecard.strategies.text.expressions import Node
 from montecard.strategies.text.rules import TextRule
 from montecard.strategies.text.seats import seat_reader, seats_of
 from montecard.strategies.text.stages import guard_and_test, with_draws
-from montecard.strategies.text.steps import LOWEST, action_lister, break_tie, divisor, is_struck, keep_if_best, steps_of
+from montecard.strategies.text.steps import LOWEST, action_lister, divisor, holds, is_struck, keep_if_best, steps_of
 from montecard.strategies.text.vocabulary import Features, actions_of, features_of
 
 FEATURE, BOUND, NUMBER, DRAW = range(4)  # these push a value; BOUND compares a feature with a number
 NEGATE, ABS, NOT, TRUTH, AND, OR, CHAIN, ADD, SUBTRACT, TIMES, DIVIDE, MIN, MAX, COMPARE = range(4, 18)
+OPEN = "left open: "
 LESS, EQUAL, GREATER, UNORDERED = 1, 2, 4, 8
 _OUTCOMES = {
     "<": LESS,
@@ -250,40 +251,97 @@ def interpreter_of(game: Game) -> Callable[[Any, Any, int, int, Stream], int]:
 
 
 @functools.lru_cache(maxsize=64)
+def _any_rules_record(game: Game) -> type[Any]:
+    fields = {
+        "work": nested(steps_of(game).work),
+        "asks_first": whole(),
+        "open": wholes(len(game.actions), "by action, the decisions that left several moves open, with one of it"),
+        "has_reading": whole("1 if one more rule follows the others"),
+        "length": whole("bytes of rules"),
+    }
+    return record_type("AnyRules", fields)
+
+
+@functools.lru_cache(maxsize=64)
 def _any_rules(game: Game) -> int:
-    """The address of a strategy whose parameters are the work record, the length of its rules, and those rules."""
+    """The address of a strategy whose parameters are the record `AnyRules`, and behind that the rules."""
     from montecard.sim.compiler.graph import compiled_address
 
-    own, rule, list_action = steps_of(game), _rule_follower(game), action_lister(game)
-    any_left, actions = own.any_left, len(game.actions)
+    rule, list_action, layout = _rule_follower(game), action_lister(game), _any_rules_record(game)
+    any_left, actions, size = steps_of(game).any_left, len(game.actions), layout.nbytes
+
+    @kernel
+    def list_once(view: Any, work: Any, action: int, opened: int) -> int:
+        if not has_bit(opened, action):
+            listed = work.lists[action]
+            listed.count = listed.left = list_action(view, action, listed.moves)
+        return opened | 1 << action
+
+    @kernel
+    def pick_kept(view: Any, params: Any, reading: int, action: int, count: int, rng: Stream) -> int:
+        """One of the moves that a rule has kept, none of which is the base's own."""
+        work = params.work
+        params.open[action] += 1
+        if params.has_reading and record_at(RuleHeader, reading).action == action:
+            listed = work.lists[action]
+            listed.left = count
+            for place in range(count):
+                listed.moves[place] = work.kept[place]
+            count = rule(view, work, record_at(RuleHeader, reading), rng) or count
+        return work.kept[below(rng, count)]
+
+    @kernel
+    def pick_left(view: Any, params: Any, reading: int, opened: int, rng: Stream) -> int:
+        """One of the moves that are left, when the base's own has been struck out."""
+        work, left = params.work, 0
+        for action in range(actions):
+            opened = list_once(view, work, action, opened)
+            left += work.lists[action].left
+        for action in range(actions if left > 1 else 0):
+            params.open[action] += work.lists[action].left > 0
+        count = rule(view, work, record_at(RuleHeader, reading), rng) if params.has_reading else 0
+        return work.kept[below(rng, count)] if count else any_left(view, work, opened, rng)
 
     def choose(view: Any, params: Any, memory: Any, rng: Stream) -> int:
         work, at = params.work, address_of(params) + size
-        end, work.struck, opened, count = at + params.length, 0, 0, 0
-        while at < end and not count:
+        end, work.struck, opened, count, action = at + params.length, 0, 0, 0, 0
+        move = ask(work.base, view, memory, 0, rng) if params.asks_first else 0
+        while at < end and not count and move != FAILED:
             header = record_at(RuleHeader, at)
-            if not has_bit(opened, header.action):
-                listed = work.lists[header.action]
-                listed.count = listed.left = list_action(view, header.action, listed.moves)
-                opened |= 1 << header.action
+            action, opened = header.action, list_once(view, work, header.action, opened)
             count = rule(view, work, header, rng)
             at += HEADER + header.guard + header.test + header.score
         if count == 1:
             return work.kept[0]
-        move = ask(work.base, view, memory, 0, rng)
-        if count:
-            return break_tie(work, count, move, rng)
-        for action in range(actions if work.struck else 0):
+        if not params.asks_first:
+            move = ask(work.base, view, memory, 0, rng)
+        if count and move != FAILED and not holds(work.kept, 0, count, move):
+            return pick_kept(view, params, end, action, count, rng)
+        for action in range(actions if work.struck and not count else 0):
             if has_bit(opened, action) and is_struck(work.lists[action], move):
-                return any_left(view, work, opened, rng)
+                return pick_left(view, params, end, opened, rng)
         return move
 
-    layout = record_type("AnyRules", {"work": nested(own.work), "length": whole()})
-    size = layout.nbytes
     return compiled_address(choose, (game.view, layout, Nothing, Stream), checked=game.is_checked)
 
 
-def interpreted_program(game: Game, encoded: bytes, base: CompiledPolicy) -> CompiledPolicy:
-    """Rules from `encode`, laid over a base. One kernel serves all the rules of a game, so new ones compile nothing."""
-    params = bytes(steps_of(game).work.nbytes) + struct.pack("q", len(encoded)) + encoded
-    return layered(CompiledPolicy(_any_rules(game), params, 0), 0, base)
+def interpreted_program(
+    game: Game,
+    encoded: bytes,
+    base: CompiledPolicy,
+    asks_first: bool = False,
+    reading: bytes = b"",
+    firings: Mapping[str, int] | None = None,
+) -> CompiledPolicy:
+    """Rules from `encode`, laid over a base. One kernel serves all the rules of a game, so new ones compile nothing.
+
+    With `asks_first` the base is asked at every decision, as in `assemble`. A `reading` is one more rule, which picks
+    where chance otherwise would. `firings` names the rules' offsets, to have them counted; with no reading, the
+    decisions left to chance are then counted too, as `OPEN` and an action.
+    """
+    layout = _any_rules_record(game)
+    head, counters = layout(), {name: layout.nbytes + at for name, at in (firings or {}).items()}
+    head.asks_first, head.has_reading, head.length = int(asks_first), int(bool(reading)), len(encoded)
+    if firings and not reading:
+        counters |= {OPEN + word: layout.layout["open"].offset + WORD * at for at, word in enumerate(actions_of(game))}
+    return layered(CompiledPolicy(_any_rules(game), bytes(head) + encoded + reading, 0, counters), 0, base)

@@ -7,11 +7,21 @@ import montecard
 from montecard.analyses.best_reply.coach import FULL_MARKS, Agreement, Coach
 from montecard.analyses.best_reply.decision_log import ACTION, HEAD, TEACHER_CHANCE, log_decisions
 from montecard.analyses.best_reply.guide import share_of
-from montecard.analyses.best_reply.replies import NEVER, ONLY, FeatureTest, Reply, RulesPolicy, SimpleRule, simpler
+from montecard.analyses.best_reply.replies import (
+    NEVER,
+    ONLY,
+    FeatureTest,
+    Reply,
+    RulesPolicy,
+    SimpleRule,
+    simpler,
+    text_policy,
+)
 from montecard.analyses.best_reply.search import ReplySearch, read_search_metric
 from montecard.analyses.commands import GuideRequest
 from montecard.analyses.comparison.batch_means import BATCHES
 from montecard.analyses.experiment.setup import player_from, set_up
+from montecard.analyses.play.recorder import with_first
 from montecard.analyses.stats.intervals import Estimate
 from montecard.reports.pages import page_of
 from montecard.sim.parallel.runner import Runner
@@ -162,6 +172,36 @@ def test_it_searches_among_the_practice_field_and_measures_among_the_other(monke
     monkeypatch.setattr("montecard.analyses.best_reply.guide.ROUNDS", 3)
     caller = "random but call"  # against whom a bet with the lowest card only loses
     result = montecard.guide(KUHN, **KUHN_TABLE | {"against": caller}, practice="random but fold", jobs=1)
-    assert "bet" in [rule["text"] for rule in result.advice]
+    assert not [rule for rule in result.advice if rule["action"] == "bet"]  # "bet when card == 2" was never needed
     assert result.check["players"][-1]["name"] == caller
     assert "practice" in result.command
+
+
+def test_a_guide_is_for_an_ordinary_player():
+    assert (
+        GuideRequest("spicy", seed=1).ask().identity["players"][0]["strategy"]
+        == (GuideRequest("spicy", seed=1, start="crowd").ask().identity["players"][0]["strategy"])
+    )
+
+
+def test_a_rule_that_helps_only_in_practice_is_dropped():
+    practice, real = (set_up(KUHN, ["random", field], 2, None, 1) for field in ("random but fold", "random but call"))
+    search = ReplySearch(Runner(1), practice, read_search_metric(KUHN, "score"))
+    bluff, sound = (SimpleRule("bet", tests=(FeatureTest("card", "==", card),)) for card in (0, 2))
+    search.reply = Reply(rules=(bluff, sound))
+    search.drop_unproven(real, 20_000)
+    assert search.reply.rules == (sound,)
+
+
+@pytest.mark.slow
+def test_the_search_plays_rules_over_a_crowd_just_as_their_text_does():
+    setup, rules = (
+        set_up("spicy", ["crowd(base=casual)", "casual"], 2, None, 1),
+        (SimpleRule("challenge", NEVER), SimpleRule("pass", ONLY, (FeatureTest("pile", ">=", 3),))),
+    )
+    base = setup.players[0].policy
+    searched, printed = (
+        with_first(setup, each).play(0, 200)
+        for each in (RulesPolicy(rules, base), text_policy(setup.game, rules, base))
+    )
+    assert np.array_equal(searched.metric("plays"), printed.metric("plays"))
