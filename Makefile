@@ -7,7 +7,7 @@ PYTHON ?= python3
 BIN := $(VENV)/bin
 endif
 
-.PHONY: report app test test-slow test-app venv lint bench findings masters guides messages yardsticks
+.PHONY: report app test test-slow test-app venv lint bench findings articles reference masters guides messages yardsticks
 
 STUDIES := spicy rummy111 moustache cheese
 
@@ -17,13 +17,23 @@ report: venv
 app: venv
 	$(BIN)/montecard app
 
-findings: $(STUDIES:%=study-%)
-	$(BIN)/python -m tools.findings $(STUDIES:%=out/findings/%) --featured "S1 (a)" \
-		--charts "S18 (a)" S19
+findings: $(STUDIES:%=study-%) $(STUDIES:%=cards-%)
+	$(BIN)/python -m tools.findings out/findings
+
+# Writes the findings again from the stored results, after a change to their words or to the guides.
+articles: venv
+	$(BIN)/python -m tools.findings out/findings
 
 # A study goes on from what its folder holds, and plays anew whatever has a newer version.
 study-%: venv
 	$(BIN)/montecard study $* --out out/findings/$*
+
+cards-%: venv
+	$(BIN)/montecard balance $* --players $(if $(filter rummy111,$*),2,4) --games 40000 --seed 1 --out out/findings/$*-cards
+
+# Writes docs/reference.md from the commands, the result types and the games.
+reference: venv
+	$(BIN)/python -m tools.reference
 
 test: venv
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile -m "not slow and not browser"

@@ -146,12 +146,13 @@ class ClaimRequest(Analysis, command="claim", handler="claim.ask:ask_claim"):
     margin: Annotated[
         Number, Flag("X", "The smallest difference that matters. For a win rate, 1/25 of the fair share.")
     ] = None
+    narrower: Annotated[Number, Flag("N", "Play until each interval is N times narrower than the margin.")] = None
     min_games: Annotated[Number, Flag("N", "The fewest games to play in all, for a narrower interval.")] = None
     max_games: Annotated[Number, Flag("N", "The most games to play in all.")] = None
     players: PlayerCounts = None
     rules: Rules = None
     pace: Pace = None
-    # For studies: whether to find where advice applies and where the claim turns, or at which player counts.
+    # For studies: whether to find where the claim turns, or at which player counts.
     explain: bool | Number = True
 
 
@@ -280,7 +281,7 @@ class GuideRequest(Analysis, command="guide", handler="best_reply.guide:ask_guid
     game: GameName
     _: KW_ONLY
     against: Annotated[Specs, Flag("FIELD", "The strategy of all opponents; by default crowd.", "many")] = None
-    start: Annotated[Spec, Flag("SPEC", "Who follows the rules; by default casual, or random in your game.")] = None
+    start: Annotated[Spec, Flag("SPEC", "Who follows the rules; by default an ordinary player, crowd.")] = None
     teacher: Annotated[Spec, Flag("SPEC", "Whom they come from; by default master, or learned in your game.")] = None
     practice: Annotated[Spec, Flag("FIELD", "Quicker opponents, for the search alone.")] = None
     metric: Objective = None

@@ -5,7 +5,19 @@ colour, or one rank. A card that does not fit costs a life. When the deck is emp
 """
 
 from montecard.kit import (
-    ALL, NOBODY, OTHERS, OVER, BaseState, Cards, Feature, Game, Whole, small, whole, zone, zones,
+    ALL,
+    NOBODY,
+    OTHERS,
+    OVER,
+    BaseState,
+    Cards,
+    Feature,
+    Game,
+    Whole,
+    small,
+    whole,
+    zone,
+    zones,
 )  # fmt: skip
 
 COLOURS, COPIES, SEATS, HAND = ("red", "green", "blue"), (3, 2, 2, 1), 3, 3

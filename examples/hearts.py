@@ -9,8 +9,23 @@
 """
 
 from montecard.kit import (
-    ALL, NOBODY, OVER, OWNER, BaseState, Cards, Feature, Game, Record, Strategy, Switch, nested, roll, whole, wholes,
-    zone, zones,
+    ALL,
+    NOBODY,
+    OVER,
+    OWNER,
+    BaseState,
+    Cards,
+    Feature,
+    Game,
+    Record,
+    Strategy,
+    Switch,
+    nested,
+    roll,
+    whole,
+    wholes,
+    zone,
+    zones,
 )  # fmt: skip
 
 CARDS = Cards.standard()

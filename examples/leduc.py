@@ -9,7 +9,18 @@ A pair with that card wins the showdown; otherwise the higher card does.
 """
 
 from montecard.kit import (
-    OVER, Action, BaseState, BaseView, Event, Feature, Game, Record, draw_card, nested, small, whole,
+    OVER,
+    Action,
+    BaseState,
+    BaseView,
+    Event,
+    Feature,
+    Game,
+    Record,
+    draw_card,
+    nested,
+    small,
+    whole,
 )  # fmt: skip
 
 CARDS = ("jack", "queen", "king")

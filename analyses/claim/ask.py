@@ -26,7 +26,7 @@ from montecard.sim.parsing.values import normalize, read_list, read_real, read_s
 from montecard.strategies.spec import Player
 from montecard.strategies.text.policy import refuse_idle_advice
 
-MAX_FIELDS = 100
+MAX_FIELDS, MOST_NARROWER = 100, 100
 
 
 class _Entrants(NamedTuple):
@@ -53,6 +53,8 @@ def ask_claim(request: ClaimRequest) -> Question:
     setup, counts = scenarios[0].setups[0], list(dict.fromkeys(scenario.players for scenario in scenarios))
     expression = _read_metric(request.metric, game, other_game, min(counts))
     margin = _read_margin(request.margin)
+    with given_for("narrower", request.narrower):
+        narrower = None if request.narrower is None else read_real("narrower", request.narrower, 1, MOST_NARROWER)
     max_games = None if request.max_games is None else read_games(request.max_games, "max_games")
     min_games = None if request.min_games is None else read_games(request.min_games, "min_games")
     if min_games and max_games and min_games > max_games:
@@ -86,6 +88,7 @@ def ask_claim(request: ClaimRequest) -> Question:
         versus_rules={name: "random" if value is None else value for name, value in changed.items()},
         versus_game=other_game and other_game.spec,
         margin=margin,
+        narrower=narrower,
         min_games=min_games,
         max_games=max_games,
         players=",".join(map(str, counts)),
@@ -94,7 +97,8 @@ def ask_claim(request: ClaimRequest) -> Question:
         seed=setup.seed,
     )
     explained = _explained(game, request.explain, counts)
-    claim = Claim(scenarios, expression, bounds, margin, min_games, max_games, sides, settled.command, explained)
+    sizes = margin, narrower or 1, min_games, max_games
+    claim = Claim(scenarios, expression, bounds, *sizes, sides, settled.command, explained)
     identity = {
         "tables": [[each.identity for each in scenario.setups] for scenario in scenarios],
         "metric": expression.text,
@@ -260,7 +264,7 @@ def _lower_is_better(game: Game, expression: Expression) -> bool:
 
 
 def _explained(game: Game, explain: Any, counts: list[int]) -> list[int]:
-    """The player counts at which a study wants to know when the claim holds."""
+    """The player counts at which a study wants to know where the claim turns."""
     if isinstance(explain, bool) or not str(explain).strip()[:1].isdigit():
         return counts * read_switch("explain", explain)
     if not set(chosen := read_player_counts(game, explain)) <= set(counts):

@@ -40,7 +40,7 @@ def conditional_effect(test: SequentialTest, bounds: Bounds) -> tuple[float, Whe
     tally = {key.removeprefix(DIVERGED): sums for key, sums in test.tally.items() if key.startswith(DIVERGED)}
     tally |= {key: [*test.tally[key], 0] for key in ("below 0", "above 1")}
     task, seats = TermTask(test.task.setups, _given_divergence(test.task.expression)), len(test.task.setups[0].players)
-    diverged, pairs = DeltaMethod(task, tally).total(len(test.task.expression.terms)), test.blocks * seats
+    diverged, pairs = test.diverged, test.blocks * seats
     # Of a block's games, only those that diverge can add anything.
     sums = DeltaMethod(task, tally, diverged / max(tally["filled"][-1], 1) / seats)
     if diverged < LEAST_SEEN or not (interval := sums.interval(test.confidence).within(*test.sums.limits)).has_ends:

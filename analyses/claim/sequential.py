@@ -14,9 +14,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from montecard.analyses.claim.delta_method import DeltaMethod
+from montecard.analyses.claim.task import ClaimTask
 from montecard.analyses.metrics.expressions import sloped
 from montecard.analyses.metrics.terms import TermTask
-from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED
+from montecard.analyses.results.claim import EQUAL, REFUTED, SELDOM, SUPPORTED, UNDECIDED
 from montecard.analyses.stats import intervals
 from montecard.analyses.stats.intervals import CONFIDENCE, LEAST_SEEN, PATIENCE, ConfidenceInterval, Estimate
 from montecard.analyses.stats.sampling import BlockSample, play_until_precise
@@ -27,6 +28,7 @@ MOST_GROWTH = 64  # from one look to the next, since a small sample's variance i
 NEAR = 1 / 3  # of the margin: an interval that lies wholly so near to a zone's edge sits on that edge
 RATE_MARGIN = 0.005  # for a rate that is not a win rate, and the least for any other metric
 PILOT_SEED = 0
+LEAST_DIVERGED = 250  # games in which advice that seldom arises must be seen, to say what it is worth in them
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ class SequentialTest(BlockSample[TermTask]):
     margin: float
     most_blocks: int
     least_blocks: int = 0
+    narrower: float = 1  # how many times the interval's half-width must go into the margin
     is_certain: bool = False  # whether every block is known to give the same value
     persists: bool = False  # whether it plays all its blocks, even for a quantity that never moves from the bound
     compares: bool = False  # whether the sides differ in their first player
@@ -107,6 +110,11 @@ class SequentialTest(BlockSample[TermTask]):
     @property
     def sums(self) -> DeltaMethod:
         return DeltaMethod(self.task, self.tally)
+
+    @property
+    def diverged(self) -> int:
+        """The games in which the two strategies made a different move."""
+        return self.task.diverged(self.tally) if isinstance(self.task, ClaimTask) else 0
 
     @property
     def never_applied(self) -> bool:
@@ -164,18 +172,21 @@ class SequentialTest(BlockSample[TermTask]):
         return self.verdict != UNDECIDED or depends or (self.on_edge and has_zones)
 
     def _blocks_wanted(self, sums: DeltaMethod, bounds: Bounds) -> int:
-        blocks = self.blocks
+        blocks, precision = self.blocks, self.margin / self.narrower
         if blocks < self.least_blocks:
             return self.least_blocks
         if not sums.has_interval:
             return 4 * blocks
-        if sums.half_width(self.confidence, blocks) > self.margin:
+        if sums.half_width(self.confidence, blocks) > precision:
             for count in look_counts(blocks):
-                if count >= MOST_GROWTH * blocks or sums.half_width(self.confidence, count) <= self.margin:
+                if count >= MOST_GROWTH * blocks or sums.half_width(self.confidence, count) <= precision:
                     return count
         patience = next(look_counts(PATIENCE // self.task.games_per_block))
         if (sums.is_hardly_seen or self.never_applied) and self.games < PATIENCE:
             return min(4 * blocks, patience)
+        seen, wanted = self.diverged, LEAST_DIVERGED * self.narrower**2
+        if 0 < seen < min(SELDOM * self.games / 2, wanted) and self.games < PATIENCE:
+            return min(next(look_counts(int(blocks * wanted / seen))), patience)
         self.tests += 1
         if self.verdict == EQUAL and sums.differed < LEAST_SEEN and self.games < PATIENCE:
             return patience

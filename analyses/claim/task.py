@@ -20,7 +20,7 @@ from montecard.analyses.metrics.terms import (
 )
 from montecard.sim.engine.driver import SEATING
 from montecard.sim.engine.match import Outcomes
-from montecard.sim.engine.moments import Tally, add_to, moments_of
+from montecard.sim.engine.moments import Moments, Tally, add_to, moments_of
 from montecard.strategies.crowd.draws import Trait, trait_values, traits_of
 
 BINS = 32  # into which a trait's range is divided
@@ -66,6 +66,11 @@ class ClaimTask(TermTask):
     def is_about_everyone(self) -> bool:
         """Whether the first player is just one of the field."""
         return not self.is_forked and self.setups[0].games_per_block == 1
+
+    def diverged(self, tally: Tally) -> int:
+        """How many games have diverged, of those that a forked task `explains`."""
+        terms, sums = len(self.expression.terms), tally.get(f"{DIVERGED}blocks")
+        return Moments(sums, 2 * (terms + 1)).total(terms) if sums else 0
 
     @cached_property
     def _family(self) -> Family:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from montecard.analyses.claim import readings
 from montecard.analyses.claim.divergence import conditional_effect, too_rare
 from montecard.analyses.claim.sequential import Bounds, SequentialTest, play_tests, usual_margins
 from montecard.analyses.claim.task import ClaimTask, opponents_traits
@@ -15,6 +16,7 @@ from montecard.analyses.metrics.terms import TermTask
 from montecard.analyses.results.claim import (
     DEPENDS,
     UNDECIDED,
+    BestReading,
     ClaimResult,
     ClaimRow,
     ClaimSides,
@@ -95,16 +97,18 @@ class Claim:
     expression: Expression
     bounds: Bounds
     margin: float | None
+    narrower: float
     min_games: int | None
     max_games: int | None
     sides: ClaimSides
     command: str
-    explained: Collection[int]  # the player counts at which it also finds when it holds
+    explained: Collection[int]  # the player counts at which it also looks for a turning point
 
 
 def judge(runner: Runner, claim: Claim) -> ClaimResult:
     """Plays a claim until it has a verdict, or its games run out."""
     tests = _tests(runner, claim)
+    best = _give_best_readings(runner, claim, tests)
     play_tests(runner, tests, claim.bounds)
     games, measured = sum(test.games for test in tests), [test.sums for test in tests if test.interval.has_value]
     if not measured and not runner.interrupted:
@@ -113,7 +117,7 @@ def judge(runner: Runner, claim: Claim) -> ClaimResult:
             "it divides by, or takes the mean of, does not happen with these strategies and rules"
         )
         raise refusal("no_value", message, text=quoted(claim.expression.text), games=games)
-    rows = [_row(scenario, test) for scenario, test in zip(claim.scenarios, tests, strict=True)]
+    rows = [_row(*each) for each in zip(claim.scenarios, tests, best, strict=True)]
     for row, scenario, test in zip(rows, claim.scenarios, tests, strict=True):
         _explain(runner, claim, scenario, test, row)
     verdict, causes = overall_verdict(rows)
@@ -154,8 +158,9 @@ def _most_blocks(claim: Claim, scenario: Scenario, task: TermTask) -> int:
 def _task(claim: Claim, scenario: Scenario) -> TermTask:
     """What plays a scenario. Two strategies are forked, with paired luck, so that they part only where they differ."""
     setups, is_forked = scenario.setups, claim.sides["beats"] is not None
-    explains = scenario.players in claim.explained and not scenario.is_certain(claim.expression)
-    traits = opponents_traits(setups[0]) if explains and claim.bounds.only is not None else ()
+    explains = not scenario.is_certain(claim.expression)
+    may_turn = explains and scenario.players in claim.explained and claim.bounds.only is not None
+    traits = opponents_traits(setups[0]) if may_turn else ()
     if not (is_forked or traits):
         return TermTask(setups, claim.expression)
     setups = tuple(replace(setup, paired_luck=is_forked) for setup in setups)
@@ -172,6 +177,7 @@ def _tests(runner: Runner, claim: Claim) -> list[SequentialTest]:
             margin,
             blocks,
             least_blocks=math.ceil((claim.min_games or 0) / len(tasks) / task.games_per_block),
+            narrower=claim.narrower,
             is_certain=scenario.is_certain(claim.expression),
             persists=bool(claim.min_games or claim.max_games),
             compares=claim.sides["beats"] is not None,
@@ -179,6 +185,24 @@ def _tests(runner: Runner, claim: Claim) -> list[SequentialTest]:
         )
         for scenario, task, margin, blocks in zip(claim.scenarios, tasks, margins, most, strict=True)
     ]
+
+
+def _give_best_readings(runner: Runner, claim: Claim, tests: Sequence[SequentialTest]) -> list[BestReading]:
+    """Changes each test of advice that leaves moves to chance, so that it plays the reading that does best there."""
+    is_advice = claim.sides["is_advice"] and claim.bounds.only == 0 and claim.expression.text in readings.METRICS
+    sign = -1 if claim.sides["lower_is_better"] else 1
+    races = {
+        test: readings.ReadingRace(setup, claim.expression, sign, claim.narrower, test.most_blocks)
+        for test in tests
+        if is_advice and readings.may_leave_a_choice(setup := test.task.setups[0])
+    }
+    if races:
+        readings.find_readings(runner, list(races.values()))
+    won = {test: race.winner for test, race in races.items() if race.winner}
+    for test, reading in won.items():
+        own, other = test.task.setups
+        test.task = replace(test.task, setups=(readings.read_as(own, reading), other))
+    return [{"reading": won[test]} if test in won else {} for test in tests]
 
 
 def _clubs(test: SequentialTest) -> ClubAverage | None:
@@ -195,7 +219,7 @@ def _twins(test: SequentialTest) -> TwinsApart:
     return {"twins": {"low": low, "high": high, "depends": test.depends_on_training}}
 
 
-def _row(scenario: Scenario, test: SequentialTest) -> ClaimRow:
+def _row(scenario: Scenario, test: SequentialTest, reading: BestReading) -> ClaimRow:
     sums, has_played = test.sums, test.blocks > 0
     levels = sums.levels if has_played else []
     return {
@@ -215,6 +239,7 @@ def _row(scenario: Scenario, test: SequentialTest) -> ClaimRow:
         "never_varied": has_played and not sums.is_paired and sums.is_constant,
         "clubs": _clubs(test),
         **_twins(test),
+        **reading,
         "applies": None,
         "when_applies": None,
         "turning_point": None,
@@ -225,11 +250,12 @@ def _explain(runner: Runner, claim: Claim, scenario: Scenario, test: SequentialT
     """Adds to a row when the claim holds: in which games, and at which tables."""
     if test.compares and scenario.sides_alike:
         row["applies"], row["when_applies"] = 0.0, too_rare(0, 0)
-    if scenario.players not in claim.explained or runner.interrupted or test.is_certain or not test.interval.has_value:
+    if runner.interrupted or test.is_certain or not test.interval.has_value:
         return
     if test.compares:
         row["applies"], row["when_applies"] = conditional_effect(test, claim.bounds)
-    if not (row["when_applies"] and row["when_applies"]["too_rare"]) and not row["never_seen"]:
+    is_rare = row["never_seen"] or (row["when_applies"] and row["when_applies"]["too_rare"])
+    if scenario.players in claim.explained and not is_rare:
         runner.progress.describe(tr("Looking for a turning point"))
         row["turning_point"] = turning_point(runner, test, claim.bounds)
 

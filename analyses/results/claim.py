@@ -6,6 +6,7 @@ from montecard.analyses.results.shared import Answered, Firing, Interval, Sample
 
 SUPPORTED, REFUTED, EQUAL = "supported", "refuted", "no practical difference"
 UNDECIDED, DEPENDS = "undecided", "depends"
+SELDOM = 0.1  # of the games: advice that changes a move in fewer seldom arises
 
 
 class Effect(Interval):
@@ -51,6 +52,12 @@ class TwinsApart(TypedDict):
     twins: NotRequired[TwinEffects]
 
 
+class BestReading(TypedDict):
+    """What a claim's row has if one reading of its advice did better than leaving the choice to chance."""
+
+    reading: NotRequired[str]  # the rule that picked among the moves that the advice left open
+
+
 class CurvePoint(TypedDict):
     """The effect when the opponents have one `level` of a trait, which shows as a `share` of some habit."""
 
@@ -85,7 +92,7 @@ class TurningPoint(Crossing):
     by_average: bool  # whether inner levels are from games whose opponents only average them
 
 
-class ClaimRow(JudgedEffect, TwinsApart):
+class ClaimRow(JudgedEffect, TwinsApart, BestReading):
     """A claim against one field at one player count."""
 
     against: str
@@ -101,6 +108,16 @@ class ClaimRow(JudgedEffect, TwinsApart):
     applies: float | None  # the share of games in which a move is changed
     when_applies: WhenApplies | None
     turning_point: TurningPoint | None
+
+
+def seldom_arises(row: ClaimRow) -> bool:
+    """Whether a row shows no practical difference where the two strategies seldom make a different move."""
+    return row["verdict"] == EQUAL and 0 < (row["applies"] or 0) < SELDOM
+
+
+def twins_disagree(row: ClaimRow) -> bool:
+    """Whether a row has no verdict because none holds for both of two independently trained players."""
+    return "twins" in row and row["twins"]["depends"]
 
 
 class ClaimSides(TypedDict):

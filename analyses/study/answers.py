@@ -42,7 +42,7 @@ STEPS = 10  # in a range of fractions that gives no step
 # The most that a quick look plays. A claim's are for each field and player count.
 QUICK = {"games": 2_000, "max_games": 4_000, "budget": 50_000}
 
-_UNEXPLAINED = {"explain": False}  # explaining can take more games than the verdict did
+_UNEXPLAINED = {"explain": False}  # a turning point can take more games than the verdict did
 
 _FILE = re.compile(r"\.[a-z]{3,7}$")
 _TABLE = re.compile(r"\.([ct]sv|xls[xm])\b")
@@ -142,7 +142,8 @@ def _varied(options: Values, change: Values) -> Values:
         raise refusal("conflicting_options", message, players=format_value(players))
     if GAME in rules and not has_option(game, GAME):
         options = options | {GAME: rules.pop(GAME)}
-    return options | _UNEXPLAINED | {"rules": options.get("rules", {}) | rules, "players": players or None}
+    changed = {"rules": options.get("rules", {}) | rules, "players": players or None}
+    return options | _UNEXPLAINED | changed | {"narrower": None}  # only its verdict is reported
 
 
 def versions_of(entry: StudyEntry, folder: Path, seed: Any, quick: bool) -> list[Version]:
@@ -191,7 +192,7 @@ def _answer_entry(runner: Runner, entry: StudyEntry, versions: Sequence[Version]
     complete = len(played) == len(versions)
     runner.interrupted |= not complete
     answer = AnsweredEntry(kind=entry.kind, **entry.about, versions=played, complete=complete, verdict=MEASURED)
-    if entry.kind == "claim":
+    if entry.kind == "claim" and not entry.only_measures:
         answer["verdict"] = verdicts.joint_verdict(verdicts.rows_of(answer), needs, complete)
     return answer
 

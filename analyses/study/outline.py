@@ -22,7 +22,8 @@ from montecard.sim.parsing.values import normalize, read_switch, read_whole
 BUILT_IN = Path(str(resources.files("montecard"))) / "studies"
 KINDS = ("run", "events", "claim", "tournament", "sweep", "tune", "exploit")
 _RETRIALS = ("among", "yardsticks", "also_with")  # where a claim is tried
-SHARED = ("game", "players", "rules", "pace", "games", "strategies", "against", "margin", "max_games", *_RETRIALS)
+_SIZES = ("games", "margin", "narrower", "max_games")
+SHARED = ("game", "players", "rules", "pace", "strategies", "against", *_SIZES, *_RETRIALS)
 NEEDS = ("all", "any")
 MOST_CHARTS = 100
 TABLE = "table"  # the placeholder that `among` and `yardsticks` fill
@@ -30,6 +31,7 @@ TABLE = "table"  # the placeholder that `among` and `yardsticks` fill
 _STUDY_KEYS = ("title", "notes", "seed", "question", *SHARED, *KINDS)
 _QUESTION_KEYS = ("id", "title", "notes", "source", "featured", "needs", "cannot_decide", *SHARED, *KINDS)
 _ENTRY_KEYS = ("id", "title", "notes", "featured", "charts", "each")
+_ASSERTING = {"beats", "above", "below", "between"}
 _CLAIM_KEYS = ("decides", *_RETRIALS)
 
 
@@ -43,6 +45,7 @@ class StudyEntry:
     options: Values
     each: Values
     also_with: list[Values]
+    only_measures: bool = False  # whether it is a claim with no bound, which asks how much
 
 
 @dataclass(frozen=True)
@@ -204,6 +207,8 @@ def _entries(kind: str, given: Values, place: str, shared: Values, may_decide: b
             if isinstance(options.get(key), Mapping):
                 options[key] = settings_in(key, options[key])
         decides = is_claim and read_switch("decides", table.get("decides", True)) and may_decide
+        if only_measures := is_claim and "metric" in options and not options.keys() & _ASSERTING:
+            decides, options["above"] = False, 0  # any bound will do, since no verdict is given
         also_with = as_list(table.get("also_with", shared.get("also_with") if decides else None))
         about = EntryHeading(
             id=_text(table, "id"),
@@ -215,7 +220,8 @@ def _entries(kind: str, given: Values, place: str, shared: Values, may_decide: b
             featured=read_switch("featured", table.get("featured", False)),
         )
         each = settings_in("each", table.get("each", {}))
-        entry = StudyEntry(kind, place, about, options, each, [settings_in("also_with", one) for one in also_with])
+        changes = [settings_in("also_with", one) for one in also_with]
+        entry = StudyEntry(kind, place, about, options, each, changes, only_measures)
         return _seated(entry, table, shared) if is_claim else [entry]
 
 

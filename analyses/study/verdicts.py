@@ -5,9 +5,19 @@ from collections.abc import Sequence, Set
 from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.claim.verdict import overall_verdict
 from montecard.analyses.results import AnsweredEntry, VerdictChange
-from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult, ClaimRow
+from montecard.analyses.results.claim import (
+    DEPENDS,
+    EQUAL,
+    REFUTED,
+    SUPPORTED,
+    UNDECIDED,
+    ClaimResult,
+    ClaimRow,
+    seldom_arises,
+    twins_disagree,
+)
 
-MEASURED, CANNOT_DECIDE = "measured", "beyond simulation"
+MEASURED, CANNOT_DECIDE, SELDOM_ARISES = "measured", "beyond simulation", "seldom arises"
 HOLDS, CLOSE, CHANGES = "holds", "close call", "changes"
 
 # An undecided test may yet turn out either way, so it settles neither "all" nor "any".
@@ -19,6 +29,11 @@ def rows_of(entry: AnsweredEntry) -> list[ClaimRow]:
     return [
         row for each in entry["versions"] if (result := each["result"])["kind"] == "claim" for row in result["fields"]
     ]
+
+
+def only_measures(entry: AnsweredEntry) -> bool:
+    """Whether an entry is a claim that asks how much, and so has no bound and no verdict."""
+    return entry["verdict"] == MEASURED and entry["kind"] == "claim"
 
 
 def settling_rows(rows: Sequence[ClaimRow], needs: str) -> list[ClaimRow]:
@@ -55,6 +70,8 @@ def question_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool, possi
 
     Over many tests some effect is nearly always too small to matter, so `depends` is kept for opposite results.
     """
+    if complete and rows and all(map(seldom_arises, rows)):
+        return SELDOM_ARISES
     found = {row["verdict"] for row in (settling_rows(rows, needs) if needs else rows)}
     if not needs:
         found = found.union(*(shown_verdicts(row["turning_point"]) for row in rows))
@@ -63,7 +80,8 @@ def question_verdict(rows: Sequence[ClaimRow], needs: str, complete: bool, possi
     for verdict, opposite in ((SUPPORTED, REFUTED), (REFUTED, SUPPORTED)):
         if complete and found - {UNDECIDED} == {verdict, EQUAL} and not (UNDECIDED in found and opposite in possible):
             return f"{verdict} or no effect"
-    return joint_verdict(rows, needs, complete)
+    verdict = joint_verdict(rows, needs, complete)
+    return DEPENDS if complete and verdict == UNDECIDED and any(map(twins_disagree, rows)) else verdict
 
 
 def _standing(usual: ClaimRow | None, varied: ClaimRow) -> str:

@@ -23,12 +23,12 @@ from montecard.sim.model.rules import read_player_counts
 
 @functools.cache
 def published_claims(game: Game) -> dict[str, Outline]:
-    """A game's published claims by their wording, each as a study with only the tests that decide it."""
+    """A game's published claims by their wording, each as a study with only the tests that decide it, if any do."""
     if not game.built_in:
         return {}
     study, claims = read_outline(BUILT_IN / f"{game.name}.toml"), {}
     for topic in study.topics:
-        tests = [entry for entry in topic.entries if entry.about["decides"]]
+        tests = [entry for entry in topic.entries if entry.about["decides"]] or topic.entries
         if tests and topic.about["source"]:
             claims[topic.about["title"]] = replace(study, topics=[replace(topic, entries=tests)])
     return claims

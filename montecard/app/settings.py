@@ -47,7 +47,7 @@ _WORDED = {  # by option, or by command and option. Any other is labelled with i
 }
 # Options that a screen sets by fields of its own, or that belong to another kind of question than it asks.
 _PLACED = {
-    "claim": {"strategy", "beats", "above", "below", "versus_game"},
+    "claim": {"strategy", "beats", "above", "below", "versus_game", "narrower"},
     "advise": {"action", "when", "split", "position", "record", "seat"},
     "balance": {"versus_game"},
     "guide": {"start", "teacher", "practice"},

@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 
 from montecard.analyses.claim.turning_point import shown_verdicts
-from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult, ClaimRow
+from montecard.analyses.results.claim import (
+    DEPENDS,
+    EQUAL,
+    REFUTED,
+    SUPPORTED,
+    UNDECIDED,
+    ClaimResult,
+    ClaimRow,
+    seldom_arises,
+    twins_disagree,
+)
 from montecard.analyses.stats.intervals import PATIENCE
 from montecard.reports.numbers import known, number, percent
 from montecard.reports.page import NOTHING, Finding, Page, Rows, TextGrid, paragraph, say
@@ -102,6 +112,9 @@ def _headline(data: ClaimResult, is_brief: bool = False) -> Finding:
     if verdict == DEPENDS:
         said = msg("It depends on {causes}.") if is_brief else msg("Whether {claim} depends on {causes}.")
         return say("depends", said, claim=claim, causes=wording.listed(tr(CAUSES[each]) for each in data["depends_on"]))
+    if all(map(seldom_arises, fields)):
+        said = msg("This advice seldom arises.") if is_advice(data) else msg("The two seldom make a different move.")
+        return say("seldom", said)
     if all(_is_stuck(row) and row["never_seen"] for row in fields):
         said = msg("Undecided: {measure} was never seen in {games:,} games.")
         return say("never_seen", said, measure=measure(data), games=data["games"])
@@ -152,9 +165,14 @@ def _size(data: ClaimResult, row: ClaimRow) -> Finding:
     return say("difference", said, measure=what, level=level, baseline=baseline, gap=gap, **sides(data))
 
 
+def _over_all_games(data: ClaimResult, cases: Cases) -> Finding:
+    figure = claim_parts.spread(cases) if cases[1:] else claim_parts.effect_in_full(data, cases[0].row)
+    return say("over_all_games", "Over all games that comes to {figure}, which is too little to matter.", figure=figure)
+
+
 def _finding(data: ClaimResult, cases: Cases) -> Finding:
     (row, *others), headline = data["fields"], _headline(data, is_brief=True)
-    if data["verdict"] == EQUAL:
+    if data["verdict"] == EQUAL and headline.code != "seldom":
         headline = paragraph(headline, _shared_lean(data, "leans", _LEANING))
     fields, said = {case.row["against"] for case in cases}, msg("That is for {player} {where}.")
     if data["beats"] or fields == {data["strategy"]}:
@@ -163,10 +181,14 @@ def _finding(data: ClaimResult, cases: Cases) -> Finding:
     if not others:
         turning = claim_conditions.turning(data, row["turning_point"]) if row["turning_point"] else ""
         applies = claim_conditions.where_it_applies(data, row) if _is_diluted(row) else ""
+        if seldom_arises(row):
+            return paragraph(headline, applies, _over_all_games(data, cases), where, turning)
         return paragraph(headline, _size(data, row), where, turning, applies)
+    if headline.code == "seldom":
+        return paragraph(headline, *claim_conditions.how_seldom(cases), _over_all_games(data, cases))
     if len({case.status for case in cases}) > 1:
         headline = claim_charts.where_it_helps(cases) or headline
-        return paragraph(headline, *verdicts_by_place(cases).values(), where)
+        return paragraph(headline, *verdicts_by_place(cases).values(), where, *claim_conditions.how_seldom(cases))
     if row["never_applied"] or _has_figures(data):
         return paragraph(headline, where)
     said = msg("The difference in {measure} is {figure}.") if is_paired(data) else msg("It comes to {figure}.")
@@ -219,7 +241,7 @@ def _notes(data: ClaimResult, cases: Cases) -> Iterator[Finding]:
         yield say("margins_differ", "The margin is a twenty-fifth of the fair share, and so smaller with more players.")
     undecided = [row for row in fields if row["verdict"] == UNDECIDED and not _is_explained(row)]
     undecided = [row for row in undecided if not (row["clubs"] and row["clubs"]["depends"])]
-    undecided = [row for row in undecided if not ("twins" in row and row["twins"]["depends"])]
+    undecided = [row for row in undecided if not twins_disagree(row)]
     if not data["partial"] and any(not _is_stuck(row) or row["games"] < PATIENCE for row in undecided):
         yield say("games_ran_out", "Undecided means that the games ran out first. A larger --max-games may settle it.")
     if unseen := [case for case in cases if case.row["never_seen"] and case.row["games"] >= PATIENCE]:
@@ -301,8 +323,8 @@ def page(data: ClaimResult) -> Page:
         title = tr("{game}: is {advice} good advice?", game=game, advice=advice)
     return Page(
         title=title,
-        finding=_finding(data, cases),
-        verdict=data["verdict"],
+        finding=paragraph(_finding(data, cases), *claim_conditions.best_readings(cases)),
+        verdict=claim_parts.SELDOM_ARISES if all(map(seldom_arises, data["fields"])) else data["verdict"],
         warnings=[*wording.warnings(data, data["firings"]), *slips, *_warnings(cases)],
         notes=[*_when_it_holds(data, cases), *_notes(data, cases)],
         grids=[*_grids(data, cases), *wording.firing_grids(data["firings"], data)],

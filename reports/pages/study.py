@@ -6,14 +6,15 @@ from dataclasses import replace
 from montecard.analyses.results import AnsweredEntry, AnsweredQuestion, PlayedVersion, StudyResult
 from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult
 from montecard.analyses.study.outline import is_featured
+from montecard.analyses.study.verdicts import only_measures
 from montecard.reports.charts import Axis, Chart, Curves, Forest, Panel, Point, Series
 from montecard.reports.numbers import with_detail
 from montecard.reports.page import Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
 from montecard.reports.pages import page_of, sweep
 from montecard.reports.phrases import claim_parts, claim_sentences, wording
 from montecard.reports.phrases.claim_charts import axis_of
-from montecard.reports.phrases.claim_conditions import how_often, turning_points
-from montecard.reports.phrases.claim_parts import Cases, cases_of, place
+from montecard.reports.phrases.claim_conditions import best_readings, how_seldom, turning_points
+from montecard.reports.phrases.claim_parts import SELDOM_ARISES, Cases, cases_of, place
 from montecard.reports.phrases.claim_sentences import outcome, robustness, varied_cases, verdict_note
 from montecard.reports.phrases.names import base_of, capital, display_name, field_name
 from montecard.reports.phrases.wording import sentence
@@ -31,6 +32,7 @@ _TERMS = {
     "refuted or no effect": msg(
         "Refuted or no effect means that some tests go against the claim, and the rest find no effect."
     ),
+    SELDOM_ARISES: msg("Seldom arises means that the advice changes a move in under one game in ten."),
     DEPENDS: msg("Depends means that the tests disagree."),
     UNDECIDED: msg("Undecided means that the games ran out first."),
     "test": msg("A test is one kind of opponent at one number of players."),
@@ -43,6 +45,7 @@ _ANSWERS = {
     "supported or no effect": msg("Some tests support this, and the rest find no effect."),
     "refuted or no effect": msg("Some tests go against this, and the rest find no effect."),
     "no practical difference": msg("It makes no real difference."),
+    "seldom arises": msg("It seldom arises."),
     "depends": msg("The tests do not all agree."),
     "undecided": msg("It is too close to call."),
 }
@@ -74,10 +77,17 @@ def _claim_grids(entry: AnsweredEntry, cases: Cases) -> list[TextGrid]:
         [wording.rules_in_words(case.claim, rules), *[case.version] * named, *case.cells()]
         for rules, case, _ in varied_cases(entry)
     ]
-    return non_empty(
+    grids = non_empty(
         TextGrid(tr("Figures"), header, [[*[case.version] * named, *case.cells()] for case in cases], 2 + named),
         TextGrid(tr("Figures with other stand-ins and readings"), [tr("Rules"), *header], varied, 3 + named),
     )
+    return list(map(_without_verdicts, grids)) if only_measures(entry) else grids
+
+
+def _without_verdicts(grid: TextGrid) -> TextGrid:
+    last = grid.text_columns - 1
+    header, *rows = ([*row[:last], *row[last + 1 :]] for row in (grid.header, *grid.rows))
+    return TextGrid(grid.title, header, rows, last)
 
 
 def _effects(entry: AnsweredEntry) -> Rows:
@@ -94,8 +104,10 @@ def _claim_axis(entry: AnsweredEntry, cases: Cases, title: str) -> Axis:
         axis = replace(axis, label=tr("Difference in {measure}", measure=measure))
     elif entry["title"]:
         axis = replace(axis, label=tr("Difference") if paired else title)
-    if claim["is_rate"] and not paired and axis.reference == 0:
+    if not paired and axis.reference == 0 and (claim["is_rate"] or only_measures(entry)):
         axis = replace(axis, reference=None)
+    if only_measures(entry):
+        axis = replace(axis, band=None, band_label="")
     shares = {wording.share_of(claim, case.row["players"]) or -1 for case in cases}
     if claim["metric"] == "win_rate" and not paired and shares == {axis.reference}:
         axis = replace(axis, reference_label=tr("fair share"))
@@ -104,10 +116,10 @@ def _claim_axis(entry: AnsweredEntry, cases: Cases, title: str) -> Axis:
 
 def _claim_chart(entry: AnsweredEntry, cases: Cases, title: str) -> Chart:
     axis, paired, points = _claim_axis(entry, cases, title), claim_parts.is_paired(cases[0].claim), []
-    is_judged = paired or entry["decides"]  # a figure that decides nothing has no claim to support or refute
+    is_judged = not only_measures(entry) and (paired or entry["decides"])
     for case in cases:
         name, verdict = capital(place([case], cases) or place([case])), case.row["verdict"]
-        note = verdict_note(cases[0].claim, verdict) if paired else tr(verdict) if is_judged else ""
+        note = "" if not is_judged else verdict_note(case) if paired else tr(verdict)
         points.append(wording.point_at(name, claim_parts.as_figure(case.row), is_judged and verdict == REFUTED, note))
     if entry["decides"] and entry["verdict"] in (SUPPORTED, REFUTED):  # its title may be a claim that is false
         title = with_detail(unstopped(title), tr(entry["verdict"]))
@@ -128,7 +140,9 @@ def _claim_page(entry: AnsweredEntry) -> Page:
     pages, statements = list(map(page_of, claims)), list(map(claim_parts.statement, claims))
     title = tr(entry["title"]) or capital(statements[0])
     method: list[str] = list(dict.fromkeys(note for page in pages for note in page.notes))
-    if entry["title"] or len(claims) > 1:
+    if only_measures(entry):
+        method = []  # those notes are about a verdict
+    elif entry["title"] or len(claims) > 1:
         method.insert(0, tr("Tested: {claims}.", claims=wording.listed(dict.fromkeys(statements))))
     if len(claims) > 1:
         method.append(tr("The intervals of different versions are not widened for each other."))
@@ -144,7 +158,12 @@ def _claim_page(entry: AnsweredEntry) -> Page:
         finding=paragraph(outcome(entry), *turning_points(entry)),
         verdict=entry["verdict"],
         warnings=list(dict.fromkeys(warning for page in pages for warning in page.warnings)),
-        notes=[*_authors(entry["notes"]), *filter(None, [paragraph(*how_often(entry)), robustness([entry])])],
+        notes=[
+            *_authors(entry["notes"]),
+            *best_readings(cases),
+            *how_seldom(cases),
+            *filter(None, [robustness([entry])]),
+        ],
         grids=_claim_grids(entry, cases),
         charts=[_claim_chart(entry, cases, title), *curves][: entry["charts"]],
         tables={"effects": _effects(entry)},
@@ -221,6 +240,8 @@ def _answer(question: AnsweredQuestion, tests: Sequence[AnsweredEntry], pages: S
     answer = say("verdict", _ANSWERS[verdict], verdict=verdict)
     if verdict == DEPENDS and (found := claim_sentences.causes(tests, needs)):
         answer = say("depends", "It depends on {causes}.", causes=found)
+    if verdict == DEPENDS and not needs:
+        answer = claim_sentences.by_test(tests) or answer
     if needs and verdict == DEPENDS:
         yield from (answer, claim_sentences.by_table(tests, needs))
     elif len(tests) == 1:

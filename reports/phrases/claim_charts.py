@@ -153,9 +153,8 @@ def _by_table(heading: Titled, cases: Cases) -> Chart:
         axis = replace(axis, band=None, band_label="")  # its shade would pass for an interval's
     is_split = len({case.status for case in cases}) > 1
     for case in cases:
-        count, verdict = case.row["players"], case.row["verdict"]
-        note = verdict_note(claim, verdict) if case.status == verdict else tr(case.status)
-        point = wording.point_at(None, claim_parts.as_figure(case.row), note=note if is_split else "")
+        count, note = case.row["players"], verdict_note(case) if is_split else ""
+        point = wording.point_at(None, claim_parts.as_figure(case.row), note=note)
         at = {PLAYERS: Level(count, wording.player_count(count)), "against": level(capital(case.company))}
         readings.append(Reading(at, axis, replace(point, share=_fair_share(claim, count))))
     dimensions = {PLAYERS: tr("Number of players"), "against": tr("Opponents")}

@@ -4,14 +4,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from montecard.analyses.results import AnsweredEntry
-from montecard.analyses.results.claim import EQUAL, UNDECIDED, ClaimResult, ClaimRow, CurvePoint, TurningPoint
+from montecard.analyses.results.claim import (
+    EQUAL,
+    UNDECIDED,
+    ClaimResult,
+    ClaimRow,
+    CurvePoint,
+    TurningPoint,
+    seldom_arises,
+)
 from montecard.reports.charts import Axis, Curves, Panel, Point, Series
 from montecard.reports.numbers import known, percent, significant, span
 from montecard.reports.page import NOTHING, Finding, paragraph, say
 from montecard.reports.phrases import claim_parts
-from montecard.reports.phrases.claim_parts import ReportedCase, cases_of, place, spread
+from montecard.reports.phrases.claim_parts import Cases, ReportedCase, cases_of, exact_place, place, spread
+from montecard.reports.phrases.conditions import Speaker
 from montecard.reports.phrases.names import capital, display_name
-from montecard.reports.phrases.wording import fitting, listed, sentence
+from montecard.reports.phrases.rules import parse_rules, rule_words
+from montecard.reports.phrases.wording import fitting, labelled, listed, sentence
 from montecard.sim.language import msg, tr
 
 RARE_MOVE, RARE_HABIT = 0.02, 0.28  # smaller shares are written as odds, such as "1 in 4"
@@ -69,12 +79,26 @@ def where_it_applies(claim: ClaimResult, row: ClaimRow) -> Finding:
     return paragraph(often, say("when_applies", said, gap=claim_parts.effect_in_full(claim, found)))
 
 
-def how_often(entry: AnsweredEntry) -> Iterator[Finding]:
-    """How often a study's advice applies, at each table where that may be why it makes no difference."""
-    for case in cases_of(entry):
-        if case.row["applies"] is not None and case.row["verdict"] == EQUAL:
-            said = msg("{where}, the advice changes a move in {share} of the games.")
-            yield say("applies", said, where=capital(place([case])), share=percent(case.row["applies"], 0))
+def how_seldom(cases: Cases) -> Iterator[Finding]:
+    """At each table where advice seldom arises, how seldom, and what it is worth when it does."""
+    for case in cases:
+        if seldom_arises(case.row):
+            found = where_it_applies(case.claim, case.row)
+            yield Finding(capital(labelled(place([case]), found)), found.codes)
+
+
+def best_readings(cases: Cases) -> Iterator[Finding]:
+    """How a choice that the advice leaves open was made, wherever that was not left to chance."""
+    alike: dict[str, list[ReportedCase]] = {}
+    for case in cases:
+        if "reading" in case.row:
+            alike.setdefault(case.row["reading"], []).append(case)
+    for rule, own in alike.items():
+        said = msg("Where the advice leaves the move open, it was given its best reading {where}: {reading}.")
+        if len(own) == len(cases):
+            said = msg("Where the advice leaves the move open, it was given its best reading: {reading}.")
+        reading = rule_words(Speaker(own[0].claim), known(parse_rules(rule))[0], insists=False)
+        yield say("best_reading", said, where=exact_place(own, cases), reading=reading)
 
 
 def _place(turn: TurningPoint, point: CurvePoint) -> float:

@@ -1,11 +1,21 @@
 """Phrases for a claim's statement, its figures and its cases (rows), shared by the pages of claims and studies."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from montecard.analyses.metrics.expressions import split_name
 from montecard.analyses.results import AnsweredEntry
-from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult, ClaimRow, Effect
+from montecard.analyses.results.claim import (
+    EQUAL,
+    REFUTED,
+    SUPPORTED,
+    UNDECIDED,
+    ClaimResult,
+    ClaimRow,
+    Effect,
+    seldom_arises,
+    twins_disagree,
+)
 from montecard.analyses.results.shared import Figure, Values
 from montecard.analyses.study.outline import TABLE
 from montecard.reports import numbers
@@ -34,6 +44,7 @@ from montecard.strategies.spec_syntax import split_label
 MOST_PLACES_NAMED = 3
 SMALLEST_ROUNDED = 0.001  # a smaller figure keeps all its digits, lest it read as 0
 ON_BOUND, ON_MARGIN, NEVER_APPLIED = msg("on the bound"), msg("on the margin"), msg("never applied")
+SELDOM_ARISES, TWINS_DISAGREE = msg("seldom arises"), msg("the twins disagree")
 
 
 def as_shown(claim: ClaimResult) -> ClaimResult:
@@ -233,7 +244,11 @@ class ReportedCase:
 
     @property
     def status(self) -> str:
-        """The row's verdict, or the reason that it has none."""
+        """The row's verdict, or the reason that it has none, or that its verdict says little."""
+        if seldom_arises(self.row):
+            return SELDOM_ARISES
+        if twins_disagree(self.row):
+            return TWINS_DISAGREE
         if self.row["never_applied"]:
             return NEVER_APPLIED
         if self.row["on_edge"]:
@@ -284,6 +299,12 @@ class ReportedCase:
             return percent(row["estimate"], 1, paired).removesuffix("%" * paired)
         places = numbers.decimals(row["low"], row["high"], least=1, most=1 if abs(row["estimate"] or 0) >= 0.5 else 4)
         return number(row["estimate"], places, paired)
+
+    @property
+    def twins(self) -> str:
+        """The estimates of two twin players, as they stand in a sentence."""
+        ends = (self.row["twins"]["low"], self.row["twins"]["high"])
+        return with_unit(self.claim, listed(replace(self, row=self.row | {"estimate": end}).estimate for end in ends))
 
     def cells(self, *levels: str) -> list[str]:
         """The row in a grid: its field, status and players, then any `levels`, then its figures and games."""

@@ -7,17 +7,15 @@ from montecard.analyses.claim.turning_point import shown_verdicts
 from montecard.analyses.results import AnsweredEntry, VerdictChange
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED, UNDECIDED, ClaimResult
 from montecard.analyses.results.shared import Values
-from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, settling_rows
-from montecard.reports.numbers import decimals_in, known, number, percent, with_detail
-from montecard.reports.page import Finding, TextGrid, paragraph, say
+from montecard.analyses.study.verdicts import CHANGES, CLOSE, HOLDS, only_measures, settling_rows
+from montecard.reports.numbers import known
+from montecard.reports.page import NOTHING, Finding, paragraph, say
 from montecard.reports.phrases import claim_parts
 from montecard.reports.phrases.claim_parts import Cases, ReportedCase, by_verdict, cases_of, exact_place, place, spread
-from montecard.reports.phrases.names import capital, display_name
+from montecard.reports.phrases.names import display_name
 from montecard.reports.phrases.wording import (
     fitting,
-    labelled,
     listed,
-    player_count,
     rules_in_words,
     sentence,
 )
@@ -30,7 +28,6 @@ VERDICTS = (  # marked for translation, since a result has them in English
     msg("measured"), msg("beyond simulation"), msg("supported or no effect"), msg("refuted or no effect"),
 )  # fmt: skip
 CAUSES = {
-    "test": msg("how it is tested"),
     "version": msg("which version is played"),
     "field": msg("the opponents"),
     "players": msg("the number of players"),
@@ -51,8 +48,6 @@ _NOTES = {
     "too_high": msg("too high"),
     "at_bound": msg("about at the bound"),
     "near_limit": msg("too close to call"),
-    "on_margin": claim_parts.ON_MARGIN,
-    "never_applied": claim_parts.NEVER_APPLIED,
 }
 _ALONE = {
     "wins_more": msg("It raises the win rate."),
@@ -69,6 +64,8 @@ _ALONE = {
     "near_limit": msg("It is too close to the limit of the claim to call."),
     "on_margin": msg("It sits on the margin, the smallest difference that matters."),
     "never_applied": msg("It never applied, and so gets no verdict."),
+    "seldom": msg("It seldom arises."),
+    "twins_disagree": msg("No verdict holds for both of the strong players, which were trained separately."),
 }
 _SOMEWHERE = {
     "wins_more": msg("It raises the win rate by {size} {where}."),
@@ -85,6 +82,8 @@ _SOMEWHERE = {
     "near_limit": msg("It comes to {figure} {where}, too close to the limit of the claim to call."),
     "on_margin": msg("It sits on the margin {where} ({figure})."),
     "never_applied": msg("It never applied {where}."),
+    "seldom": msg("It seldom arises {where}."),
+    "twins_disagree": msg("No verdict holds for both of the strong players {where}: they give {twins}."),
 }
 _WITH_SIZE = {
     "wins_more": msg("It raises the win rate by {size}."),
@@ -95,9 +94,15 @@ _WITH_SIZE = {
     "too_low": msg("It comes to {figure}, too low for the claim that it is {claimed}."),
     "too_high": msg("It comes to {figure}, too high for the claim that it is {claimed}."),
     "never_applied": _ALONE["never_applied"],
+    "seldom": _ALONE["seldom"],
+    "twins_disagree": msg("No verdict holds for both of the strong players: they give {twins}."),
 }
-_WITHOUT_VERDICT = {claim_parts.ON_MARGIN: "on_margin", claim_parts.NEVER_APPLIED: "never_applied"}
-_SLIGHT = {1: msg("wins slightly more"), -1: msg("wins slightly less")}
+_WITHOUT_VERDICT = {
+    claim_parts.ON_MARGIN: "on_margin",
+    claim_parts.NEVER_APPLIED: "never_applied",
+    claim_parts.SELDOM_ARISES: "seldom",
+    claim_parts.TWINS_DISAGREE: "twins_disagree",
+}
 _TELLING = {  # for advice: the code, what to do, and why
     SUPPORTED: ("follow", msg("Follow this advice {where}."), msg("It raises the win rate there by {size}.")),
     REFUTED: (
@@ -115,6 +120,11 @@ _HOLDS = {
     REFUTED: ("fails", msg("It fails {where}.")),
     EQUAL: ("same", _SOMEWHERE["same"]),
     UNDECIDED: ("unclear", msg("It is too close to call {where}.")),
+}
+_OF_TESTS = {
+    SUPPORTED: ("holds_as", msg("It holds when it is tested as {tests}.")),
+    REFUTED: ("fails_as", msg("It fails when it is tested as {tests}.")),
+    EQUAL: ("same_as", msg("It makes no real difference when it is tested as {tests}.")),
 }
 _REVERSED = {
     SUPPORTED: ("yardstick_holds", msg("Not every table agrees: {where}, the claim holds ({figure}).")),
@@ -156,9 +166,9 @@ def _outcomes(claim: ClaimResult) -> dict[str, str]:
     return {SUPPORTED: said, REFUTED: opposite, EQUAL: "same", UNDECIDED: "unclear"}
 
 
-def verdict_note(claim: ClaimResult, verdict: str) -> str:
-    """What a verdict says of this claim's figure, in a word or two."""
-    return tr(_NOTES[_outcomes(claim)[verdict]])
+def verdict_note(case: ReportedCase) -> str:
+    """What a case's verdict says of its figure, in a word or two."""
+    return tr(_NOTES[_outcomes(case.claim)[case.status]] if case.status == case.row["verdict"] else case.status)
 
 
 def _outcome_of(cases: Cases) -> str:
@@ -175,6 +185,7 @@ def _outcome_of(cases: Cases) -> str:
 def _said(message: str, cases: Cases, every: Cases = (), **more: str) -> Finding:
     """A message about cases of one verdict, filled in with their figures and, among `every`, their place."""
     figures = {"claimed": claimed(cases[0].claim), "figure": spread(cases), "size": spread(cases, signed=False)}
+    figures["twins"] = tr("; ").join(case.twins for case in cases if "twins" in case.row)
     code = "unclear" if _outcome_of(cases) == "near_limit" else _outcome_of(cases)
     return say(code, message, **figures, where=exact_place(cases, every) if every else "", **more)
 
@@ -192,12 +203,9 @@ def verdicts_by_place(cases: Cases) -> dict[str, Finding]:
 
 def _causes(cases: Cases) -> str:
     """Names the factors, such as the opponents or the player count, that change the verdict on their own."""
-    aspects: tuple[claim_parts.Aspect, ...] = (
-        lambda case: case.entry["title"] if case.entry else "",
-        *claim_parts.ASPECTS,
-    )
+    aspects: tuple[claim_parts.Aspect, ...] = (*claim_parts.ASPECTS, lambda case: str(id(case.entry)))
     found = []
-    for aspect, cause in zip(aspects, CAUSES.values(), strict=False):
+    for aspect, cause in zip(claim_parts.ASPECTS, CAUSES.values(), strict=False):
         alike = [(tuple(each(case) for each in aspects if each is not aspect), case.row["verdict"]) for case in cases]
         decided = {each for each in alike if each[1] != UNDECIDED}
         if len(decided) > len(dict(decided)):
@@ -205,6 +213,7 @@ def _causes(cases: Cases) -> str:
     for case in cases:
         if (turn := case.row["turning_point"]) and shown_verdicts(turn) - {case.row["verdict"]}:
             found.append(tr("the opponents' {trait}", trait=display_name(case.claim, "parameter", turn["trait"])))
+    found += [tr(CAUSES["training"]) for case in cases if case.status == claim_parts.TWINS_DISAGREE]
     return listed(dict.fromkeys(found))
 
 
@@ -220,6 +229,18 @@ def causes(entries: Sequence[AnsweredEntry], needs: str = "") -> str:
     return _causes(_settling(entries, needs) if needs else cases_of(*entries))
 
 
+def by_test(entries: Sequence[AnsweredEntry]) -> Finding:
+    """Which of a question's tests support it and which do not, if each has one verdict and they differ."""
+    verdicts = {entry["verdict"] for entry in entries}
+    if len(verdicts) < 2 or not verdicts <= _OF_TESTS.keys():
+        return NOTHING
+    names: dict[str, list[str]] = {}
+    for entry in entries:
+        name = tr(entry["title"]) or claim_parts.statement(cases_of(entry)[0].claim)
+        names.setdefault(entry["verdict"], []).append(tr("“{name}”", name=unstopped(name)))
+    return paragraph(*(say(*_OF_TESTS[verdict], tests=listed(own)) for verdict, own in names.items()))
+
+
 def by_table(entries: Sequence[AnsweredEntry], needs: str) -> Finding:
     """The tables at which a claim that needs all its tests, or any one, holds and fails."""
     tables = _settling(entries, needs)
@@ -231,7 +252,7 @@ def _is_measurement(entry: AnsweredEntry, cases: Cases) -> bool:
     """Whether an entry only measures a figure, so that its verdict against the bound is of no interest."""
     claim = cases[0].claim
     is_above_0 = (claim["above"], claim["below"]) == (0, None) and set(by_verdict(cases)) == {SUPPORTED}
-    return not claim_parts.is_paired(claim) and (is_above_0 or not entry["decides"])
+    return only_measures(entry) or (not claim_parts.is_paired(claim) and (is_above_0 or not entry["decides"]))
 
 
 def _headline(entry: AnsweredEntry, cases: Cases) -> Finding:
@@ -239,6 +260,8 @@ def _headline(entry: AnsweredEntry, cases: Cases) -> Finding:
     verdicts = set(by_verdict(cases)).union(*(shown_verdicts(case.row["turning_point"]) for case in cases))
     if _is_measurement(entry, cases):
         return say("comes_to", "It comes to {figure}.", figure=spread(cases))
+    if len(verdicts) == 1 and len({case.status for case in cases}) > 1 and EQUAL in verdicts:
+        return say("seldom_or_same", "It seldom arises at some of the tables tried, and hardly matters at the rest.")
     if len(verdicts) == 1:
         return _said(_ALONE[_outcome_of(cases)], cases)
     if claim_parts.is_about_winning(cases[0].claim) and verdicts == {SUPPORTED, EQUAL}:
@@ -252,16 +275,18 @@ def _headline(entry: AnsweredEntry, cases: Cases) -> Finding:
     return say("some_unclear", "Some of the tests are too close to call.")
 
 
-def outcome(entry: AnsweredEntry, says_where: bool = True) -> Finding:
-    """An entry's headline, the size of its effect, and where that was found, unless a grid follows to say so."""
+def outcome(entry: AnsweredEntry) -> Finding:
+    """An entry's headline, the size of its effect, and where that was found."""
     cases = cases_of(entry)
     claim, groups, headline = cases[0].claim, by_verdict(cases), _headline(entry, cases)
-    where = say("tested_at", "This was tested {where}.", where=place(cases)) if says_where else ""
+    where = say("tested_at", "This was tested {where}.", where=place(cases))
     if _is_measurement(entry, cases):
-        if not (says_where and 1 < len(cases) <= MOST_FIGURES_LISTED):
+        if not 1 < len(cases) <= MOST_FIGURES_LISTED:
             return paragraph(headline, where)
         each = [tr("It is {figure} {where}.", figure=spread([case]), where=place([case], cases)) for case in cases]
         return paragraph(headline, *each)
+    if len(groups) == 1 and len({case.status for case in cases}) > 1:
+        return paragraph(*verdicts_by_place(cases).values())
     if len(groups) == 1 and (said := _WITH_SIZE.get(_outcome_of(cases))):
         return paragraph(_said(said, cases), where)
     if len(groups) == 1:
@@ -276,8 +301,8 @@ def outcome(entry: AnsweredEntry, says_where: bool = True) -> Finding:
         for verdict in _TELLING.keys() & groups.keys():
             (code, telling, reason), own = _TELLING[verdict], groups[verdict]
             parts[verdict] = paragraph(say(code, telling, where=exact_place(own, cases)), _said(reason, own))
-            says_where = False
-    return paragraph(headline if says_where else "", *parts.values())
+            headline = NOTHING
+    return paragraph(headline, *parts.values())
 
 
 def gist(entry: AnsweredEntry, test: str) -> str:
@@ -290,37 +315,6 @@ def gist(entry: AnsweredEntry, test: str) -> str:
         if fitting(whole, ""):
             return whole
     return joined(sentence(test), joined(*(parts[verdict] for verdict in clear)) or _headline(entry, cases))
-
-
-def _cell(case: ReportedCase, is_judged: bool) -> str:
-    row, claim = case.row, case.claim
-    if row["low"] is None or row["high"] is None:
-        return "-"
-    half_width = (100 if claim["is_rate"] else 1) * (row["high"] - row["low"]) / 2
-    figure = f"{case.estimate} ±{number(half_width, decimals_in(case.estimate))}"
-    if (
-        claim["is_rate"]
-        and not claim_parts.is_paired(claim)
-        and abs(known(row["estimate"]) - 0.5) + half_width / 100 > 0.5
-    ):
-        figure = with_detail(case.estimate, claim_parts.effect_cells(claim, row)[1])  # ± would pass 0% or 100%
-    if claim_parts.is_paired(claim) and claim["is_rate"]:
-        figure = with_detail(f"{percent(row['baseline'])} → {percent(row['value'])}", figure)
-    note = _NOTES[_outcome_of([case])]
-    if claim_parts.is_about_winning(claim) and row["verdict"] == EQUAL:
-        note = _SLIGHT.get(claim_parts.lean(claim, row), note)
-    return labelled(tr(note), figure) if is_judged else figure
-
-
-def figures_grid(entry: AnsweredEntry) -> TextGrid:
-    """An entry's figures, with a column for each field, and a row for each version and player count."""
-    cases, cells = cases_of(entry), dict[str, dict[str, str]]()
-    for case in cases:
-        name = tr(", ").join(filter(None, [case.version, player_count(case.row["players"])]))
-        cells.setdefault(name, {})[case.company] = _cell(case, not _is_measurement(entry, cases))
-    fields = list(dict.fromkeys(case.company for case in cases))
-    rows = [[name, *(row.get(field, "-") for field in fields)] for name, row in cells.items()]
-    return TextGrid("", ["", *map(capital, fields)], rows, 1 + len(fields))
 
 
 def yardsticks(entries: Sequence[AnsweredEntry]) -> Iterator[Finding]:

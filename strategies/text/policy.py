@@ -99,7 +99,7 @@ class TextPolicy(Policy):
             return base
         assembly = self._assembled(game, self.values)
         address, owner = entry or (assembly.kernel.address, None)
-        counters = dict(zip(_counter_names(self.script.rules, base), assembly.offsets, strict=True))
+        counters = dict(zip(counter_names(self.script.rules, base), assembly.offsets, strict=True))
         return layered(CompiledPolicy(address, assembly.params, 0, counters, (owner,), fusible=True), 0, base)
 
     def _failure(self, error: Exception, assembly: Assembly, params: int) -> str:
@@ -147,7 +147,7 @@ def refuse_idle_advice(game: Game, first: Policy, second: Policy, counts: Sequen
                 raise InputError(message, code="never_applies")
 
 
-def _counter_names(rules: tuple[TextRule, ...], base: CompiledPolicy) -> list[str]:
+def counter_names(rules: tuple[TextRule, ...], base: CompiledPolicy) -> list[str]:
     """Each rule's text, numbered if it is there more than once."""
     taken, names = set(base.counters), []
     for rule in rules:

@@ -1,8 +1,6 @@
 """One small study, played, reported and opened in a browser; and the built-in ones, checked without play."""
 
-import copy
 import json
-import re
 import shlex
 import shutil
 from pathlib import Path
@@ -20,7 +18,6 @@ from montecard.sim.parallel.runner import Progress, Runner
 from tests.browsing import browser as browser
 from tests.findings import findings
 from tests.refusals import refused
-from tools.findings import write_findings
 
 ODD = "<script>x</script> $x^$ [bold] =1+1 ../x 山札"
 SMALL = f"""
@@ -106,7 +103,7 @@ def test_the_command_under_an_entry_repeats_it(result, capsys):
     varied = result.questions[1]["entries"][0]["versions"][1]["variations"][0]["result"]
     assert invoke([*shlex.split(varied["command"])[1:], "--json", "--jobs", "1"]) == 0
     (again,), (row,) = json.loads(capsys.readouterr().out)["fields"], varied["fields"]
-    assert again["applies"] and again | {"applies": None, "when_applies": None} == row
+    assert again["applies"] and again == row
 
 
 def test_yardsticks_are_a_footnote_at_one_player_count(result):
@@ -150,8 +147,6 @@ def test_a_quick_look_says_so_and_takes_the_seed_given(tmp_path):
     quick = montecard.study(tmp_path / "a.toml", quick=True, seed=2, jobs=1)
     assert (quick.games, quick.seed) == (2010, 2)
     assert "quick" in findings(quick)
-    with pytest.raises(montecard.InputError, match="quick look"):
-        write_findings([quick.to_dict()], tmp_path, [], [])
 
 
 def test_ctrl_c_gives_the_entries_so_far_and_no_early_verdict(file):
@@ -172,55 +167,20 @@ def test_ctrl_c_gives_the_entries_so_far_and_no_early_verdict(file):
     assert "not_begun" in findings(data)
 
 
-def test_findings_are_written_from_the_result(result, tmp_path):
-    for name in ("README.md", "README.ja.md"):
-        (tmp_path / name).write_text("before\n<!-- findings -->\nstale\n<!-- /findings -->\nafter\n")
-    write_findings([result.to_dict()], tmp_path, ["Q1"], ["Pile"])
-    readme, findings = ((tmp_path / name).read_text("utf-8") for name in ("README.md", "docs/findings.md"))
-    assert re.fullmatch(
-        r"before\n<!-- findings -->\n.*raises.*\(docs/images/q1.png\).*<!-- /findings -->\nafter\n", readme, re.DOTALL
+def test_a_claim_with_no_bound_is_measured_and_gets_no_verdict(tmp_path):
+    (tmp_path / "a.toml").write_text(
+        'game = "spicy"\n[[question]]\ntitle = "How long?"\n[[question.claim]]\nstrategies = ["threshold"]\n'
+        'metric = "plays"\nmargin = 0.4\nnarrower = 2'
     )
-    assert "stale" not in readme
-    for words in (
-        "### Q1",
-        "**Verdict: supported.**\n\nSource: A friend.",
-        "**Verdict: beyond simulation.**\n\nThis is our own question.",
-        "No result changes under other rules (depth of the end card: 30). Those rules were tried only with 4 players.",
-        "| k: 4, 3 players | wins more: ",
-        "The others wait for five.",
-        "![Nothing that was tried clearly beats doing nothing.",
-    ):
-        assert words in findings
-    assert "<script" not in readme + findings
-    assert (tmp_path / "docs/images/pile.png").read_bytes().startswith(b"\x89PNG")
-    assert "(docs/ja/images/q1.png)" in (tmp_path / "README.ja.md").read_text("utf-8")
-    assert "判定：正しい" in (tmp_path / "docs/ja/findings.md").read_text("utf-8")
-
-
-@pytest.mark.parametrize(
-    ("vary", "header"),
-    [
-        ("end_depth=10,20", "| Depth of the end card | 2 players | 3 players |"),
-        ("challenge_order", "| Players | Order of challengers | Cards played |"),
-    ],
-)
-def test_a_sweep_in_the_findings_has_a_column_for_each_count_only_if_it_lists_points(vary, header, tmp_path):
-    (file := tmp_path / "sweep.toml").write_text(
-        f'game = "spicy"\n[[sweep]]\nstrategies = ["threshold"]\nvary = "{vary}"\nplayers = [2, 3]\n'
-        'measures = "plays"\ngames = 24\n'
+    result = montecard.study(tmp_path / "a.toml", seed=1, jobs=1)
+    ((_, row),) = result.effects.iterrows()
+    assert (list(result.verdicts["verdict"]), result.questions[0]["entries"][0]["verdict"]) == (
+        ["measured"],
+        "measured",
     )
-    write_findings([montecard.study(file, seed=1).to_dict()], tmp_path, [], [])
-    assert header in (tmp_path / "docs/findings.md").read_text("utf-8")
-
-
-def test_the_table_of_findings_marks_a_verdict_that_a_stand_in_changes(result, tmp_path):
-    data = copy.deepcopy(result.to_dict())
-    data["questions"][1]["entries"][0]["versions"][0]["variations"][0]["compared"][0]["standing"] = "changes"
-    data["questions"][1]["needs"] = "all"
-    write_findings([data], tmp_path, [], [])
-    findings = (tmp_path / "docs/findings.md").read_text("utf-8")
-    assert "| supported, and may change under other rules (depth of the end card) |" in findings
-    assert "every one of its tests must hold" in findings
+    assert row["high"] - row["low"] <= 0.4
+    assert "comes_to" in result._page.sections[0].codes
+    assert "supported" not in repr(result._page.sections[0].sections[0].grids)
 
 
 OVERFLOWING = """() => [...document.querySelectorAll("body *")]
@@ -260,12 +220,7 @@ def test_the_report_works_alone_in_a_browser(result, file, browser, tmp_path, wi
 def test_a_built_in_study_is_valid_and_answers_every_published_claim(name):
     outline, (letter, count) = read_outline(STUDIES / f"{name}.toml"), CLAIMS[name]
     assert ask_study(StudyRequest(name, seed=outline.seed), outline).kind == "study"
-    answered = {
-        topic.about["id"]
-        for topic in outline.topics
-        if topic.about["cannot_decide"] or any(entry.about["decides"] for entry in topic.entries)
-    }
-    assert answered == {f"{letter}{number}" for number in range(1, count + 1)}
+    assert {topic.about["id"] for topic in outline.topics} >= {f"{letter}{number}" for number in range(1, count + 1)}
     sourced = {topic.about["id"] for topic in outline.topics if topic.about["source"]}
     assert sourced == {f"{letter}{number}" for number in SOURCED[name]}
 
@@ -273,6 +228,17 @@ def test_a_built_in_study_is_valid_and_answers_every_published_claim(name):
 def deciding_claims(name, question):
     topics = [topic for topic in read_outline(STUDIES / f"{name}.toml").topics if topic.about["id"] == question]
     return [entry.options for topic in topics for entry in topic.entries if entry.about["decides"]]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_no_built_in_verdict_rests_on_a_bound_or_a_margin_of_our_own(name):
+    entries = [entry for topic in read_outline(STUDIES / f"{name}.toml").topics for entry in topic.entries]
+    for claim in (entry.options for entry in entries if entry.about["decides"]):
+        assert (claim.get("above", 0), claim["narrower"]) == (0, 2) and not claim.keys() & {
+            "below",
+            "between",
+            "margin",
+        }
 
 
 @pytest.mark.parametrize("question", ["S8", "S10"])
@@ -286,7 +252,7 @@ def test_advice_on_which_card_to_lie_with_is_not_mixed_with_advice_on_passing(qu
 
 @pytest.mark.parametrize(("name", "question"), [("spicy", "S1"), ("spicy", "S2"), ("spicy", "S3"), ("spicy", "S4")])
 def test_advice_is_compared_with_doing_without_it_and_not_with_its_opposite(name, question):
-    assert {claim["beats"] for claim in deciding_claims(name, question)} == {"{table}"}
+    assert {claim["beats"] for claim in deciding_claims(name, question)} <= {"{table}", "crowd"}
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

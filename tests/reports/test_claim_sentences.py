@@ -6,7 +6,7 @@ import montecard
 from montecard.analyses.study.verdicts import compared
 from montecard.reports.pages import page_of
 from montecard.reports.phrases.claim_conditions import turning
-from montecard.reports.phrases.claim_sentences import by_table, causes, outcome, reversals, robustness
+from montecard.reports.phrases.claim_sentences import by_table, by_test, causes, outcome, reversals, robustness
 from tests.fixtures.make import HOME
 
 YES, NO, SAME, OPEN = "supported", "refuted", "no practical difference", "undecided"
@@ -27,7 +27,14 @@ def entry(usual, **varied):
         {"rules": {name: "1"}, "result": each, "compared": compared(usual, each)} for name, each in varied.items()
     ]
     versions = [{"values": {}, "result": usual, "variations": variations}]
-    return {"title": "", "decides": True, "is_footnote": False, "versions": versions}
+    return {
+        "title": "",
+        "kind": "claim",
+        "verdict": usual["verdict"],
+        "decides": True,
+        "is_footnote": False,
+        "versions": versions,
+    }
 
 
 def footnote(*rows):
@@ -86,6 +93,23 @@ def test_the_reasons_for_having_no_verdict_are_told_apart():
         ("never_applied", "with 4 players"),
         ("on_margin", "with 5 players"),
     ]
+
+
+def test_a_table_where_advice_seldom_arises_is_told_from_one_where_it_makes_no_difference():
+    found = outcome(entry(claim(row(SAME, players=2, applies=0.5), row(SAME, players=6, applies=0.01))))
+    assert said(found, "where") == [("same", "with 2 players"), ("seldom", "with 6 players")]
+
+
+def test_twins_that_disagree_are_said_to_with_both_their_figures():
+    split = row(OPEN, twins={"low": -0.02, "high": 0.03, "depends": True})
+    found = outcome(entry(claim(row(YES, players=2), split)))
+    assert said(found, "twins")[-1] == ("twins_disagree", "-2.0 and +3.0 points")
+
+
+def test_tests_that_disagree_are_named():
+    tests = [entry(claim(row(each), verdict=each)) | {"title": title} for each, title in ((YES, "Early"), (NO, "Late"))]
+    assert said(by_test(tests), "tests") == [("holds_as", "“Early”"), ("fails_as", "“Late”")]
+    assert causes(tests) == ""
 
 
 @pytest.mark.parametrize(("holds", "cause"), [("above", " and the opponents' bluffing"), (None, "")])

@@ -64,7 +64,14 @@ def test_advice_that_hardly_ever_applies_is_too_rare_to_judge():
 def test_no_practical_difference_comes_with_the_worth_where_it_applies():
     data = claim("random but call when card == 2 and chance(0.03)", margin=0.03, max_games=80_000)
     assert (data["verdict"], data["fields"][0]["when_applies"]["verdict"]) == ("no practical difference", "supported")
-    assert page_of(data).finding.codes["when_applies"]["gap"].startswith("+3.0")
+    page = page_of(data)
+    assert (page.verdict, page.finding.code) == ("seldom arises", "seldom")
+    assert page.finding.codes["when_applies"]["gap"].startswith("+3.0")
+
+
+def test_advice_that_seldom_arises_is_played_until_it_has_often_been_seen():
+    (row,) = claim("random but call when card == 1 and chance(0.2)", margin=0.1)["fields"]
+    assert row["verdict"] == "no practical difference" and row["when_applies"]["parted"] >= 250
 
 
 def test_the_figures_are_the_same_for_any_jobs_and_every_game_can_be_kept(tmp_path):

@@ -7,7 +7,14 @@ YES, NO, SAME, OPEN = "supported", "refuted", "no practical difference", "undeci
 
 def row(verdict, against="a", players=4, estimate=0.05):
     figures = {"estimate": estimate, "low": estimate - 0.005, "high": estimate + 0.005}
-    return {"verdict": verdict, "against": against, "players": players, "turning_point": None, **figures}
+    return {
+        "verdict": verdict,
+        "against": against,
+        "players": players,
+        "turning_point": None,
+        "applies": 0.5,
+        **figures,
+    }
 
 
 @pytest.mark.parametrize(
@@ -43,6 +50,18 @@ def test_a_test_on_the_margin_counts_only_for_the_zones_that_it_touches(estimate
     rows = [row(NO), row(SAME), row(OPEN, estimate=estimate) | {"baseline": 0.25, "margin": 0.02}]
     entry = {"versions": [{"result": {"kind": "claim", "above": 0.0, "below": None, "fields": rows}}]}
     assert question_verdict(rows, "", True, possible_verdicts(entry)) == expected
+
+
+def test_advice_that_seldom_arises_is_not_said_to_make_no_difference():
+    seldom = row(SAME) | {"applies": 0.01}
+    assert [question_verdict(rows, "", True, set()) for rows in ([seldom], [seldom, row(SAME)])] == [
+        "seldom arises",
+        SAME,
+    ]
+
+
+def test_twins_that_disagree_are_not_said_to_have_run_out_of_games():
+    assert question_verdict([row(YES), row(OPEN) | {"twins": {"depends": True}}], "", True, {YES, NO}) == "depends"
 
 
 def test_what_is_needed_is_judged_table_by_table():

@@ -1,0 +1,188 @@
+"""A study's pieces of advice: what each is worth at each table, in a player's words and as a chart."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from montecard.analyses.results import AnsweredQuestion, StudyResult
+from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED
+from montecard.analyses.study.verdicts import CHANGES
+from montecard.reports.charts import Axis, Forest
+from montecard.reports.numbers import known, percent, points, side_by_side, side_of, significant, span
+from montecard.reports.pages.study import labels
+from montecard.reports.phrases import claim_parts, wording
+from montecard.reports.phrases.claim_conditions import best_readings
+from montecard.reports.phrases.claim_parts import Cases, ReportedCase, as_figure, cases_of, exact_place
+from montecard.reports.phrases.claim_sentences import varied_cases
+from montecard.reports.phrases.names import capital
+from montecard.reports.phrases.wording import listed, player_count
+from montecard.reports.sentences import unstopped
+from montecard.sim.language import joined, msg, tr
+
+GOOD, BAD, MIXED, SLIGHT = "good", "bad", "mixed", "slight"
+_BY_SIZE = {  # by verdict, or else by the side of 0 on which the interval lies
+    SUPPORTED: msg("It gains {sizes}."),
+    REFUTED: msg("It costs {sizes}."),
+    1: msg("It gains {sizes}, which may be too little to matter."),
+    -1: msg("It costs {sizes}, which may be too little to matter."),
+}
+_BY_COUNT = {
+    EQUAL: msg("It makes no real difference with {players} players."),
+    claim_parts.NEVER_APPLIED: msg("It never arose with {players} players."),
+    0: msg("It is too close to call with {players} players."),
+}
+_OVERALL = {
+    SUPPORTED: msg("It raises your chance of winning by {size} {where}."),
+    REFUTED: msg("It lowers your chance of winning by {size} {where}."),
+}
+
+
+def _outcome(case: ReportedCase) -> str | int:
+    is_named = case.status in (*_BY_SIZE, *_BY_COUNT, claim_parts.SELDOM_ARISES, claim_parts.TWINS_DISAGREE)
+    return case.status if is_named else side_of(case.row)
+
+
+def _estimate(case: ReportedCase) -> float:
+    return known(case.row["estimate"])
+
+
+def _seldom(case: ReportedCase) -> str:
+    odds, found = significant(1 / known(case.row["applies"]), 2), known(case.row["when_applies"])
+    often = tr("With {players} players it seldom arises: in 1 game in {odds}.", players=case.row["players"], odds=odds)
+    if found["too_rare"]:
+        return often
+    if side := side_of(found):
+        said = msg("It then gains about {size}.") if side > 0 else msg("It then costs about {size}.")
+        return joined(often, tr(said, size=points(percent(abs(known(found["estimate"])), 0))))
+    low, high = (percent(end, 0, signed=True).removesuffix("%") for end in (found["low"], found["high"]))
+    return joined(often, tr("It is then worth anything from {range}.", range=points(span(low, high))))
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A question that asks whether something wins more. Its first field is the one that it is judged by."""
+
+    label: str
+    question: AnsweredQuestion
+
+    @property
+    def title(self) -> str:
+        return unstopped(tr(self.question["title"]))
+
+    @cached_property
+    def cases(self) -> list[ReportedCase]:
+        """A case for each table. Of several tests there, that of the best reading counts."""
+        tables: dict[tuple[str, int], list[ReportedCase]] = {}
+        for case in cases_of(*(entry for entry in self.question["entries"] if entry["decides"])):
+            tables.setdefault((case.row["against"], case.row["players"]), []).append(case)
+        return [max(own, key=_estimate) for own in tables.values()]
+
+    @cached_property
+    def by_field(self) -> list[list[ReportedCase]]:
+        fields = dict.fromkeys(case.field for case in self.cases)
+        return [[case for case in self.cases if case.field == field] for field in fields]
+
+    @property
+    def kind(self) -> str:
+        verdicts = {case.row["verdict"] for case in self.by_field[0]}
+        helps, hurts = SUPPORTED in verdicts, REFUTED in verdicts
+        return MIXED if helps and hurts else GOOD if helps else BAD if hurts else SLIGHT
+
+    @property
+    def telling(self) -> ReportedCase:
+        """The table of the first field at which the advice matters most."""
+        clear = [case for case in self.by_field[0] if case.row["verdict"] in _OVERALL]
+        return max(clear or self.by_field[0], key=lambda case: abs(_estimate(case)))
+
+    @property
+    def worth(self) -> float:
+        return _estimate(self.telling)
+
+    def figure(self, case: ReportedCase, signed: bool = False) -> str:
+        """A case's estimate, rounded as the chart rounds it."""
+        figures = side_by_side([as_figure(each.row) for each in self.cases], as_percent=True, signed=True)
+        text = next(text for each, text in zip(self.cases, figures, strict=True) if each is case).removesuffix("%")
+        return text if signed else text.lstrip("+-")
+
+    def _range(self, cases: Cases, signed: bool = False) -> str:
+        ranked = sorted(cases, key=lambda case: _estimate(case) if signed else abs(_estimate(case)))
+        least, most = (self.figure(ranked[at], signed) for at in (0, -1))
+        return points(least if least == most else span(least, most))
+
+    def _sizes(self, cases: Cases) -> str:
+        said = msg("{size} with {players} players")
+        return listed(tr(said, size=points(self.figure(case)), players=case.row["players"]) for case in cases)
+
+    @property
+    def summary(self) -> str:
+        """What it gains or costs where it matters most, such as "+3.4 points with 2 players"."""
+        case = self.telling
+        return tr("{size} with {players} players", size=self._range([case], signed=True), players=case.row["players"])
+
+    def answer(self, cases: Cases) -> str:
+        """What the advice does against one field, at each player count."""
+        outcomes: dict[str | int, list[ReportedCase]] = {}
+        for case in cases:
+            outcomes.setdefault(_outcome(case), []).append(case)
+        return joined(*(said for outcome, own in outcomes.items() for said in self._sentences(outcome, own)))
+
+    def _sentences(self, outcome: str | int, cases: Cases) -> Iterator[str]:
+        if outcome in _BY_SIZE:
+            yield tr(_BY_SIZE[outcome], sizes=self._sizes(cases))
+        elif outcome in _BY_COUNT:
+            yield tr(_BY_COUNT[outcome], players=listed((case.row["players"] for case in cases), "or"))
+        elif outcome == claim_parts.SELDOM_ARISES:
+            yield from map(_seldom, cases)
+        else:
+            said = msg("With {players} players the two masters disagree: they give {twins}.")
+            yield from (tr(said, players=case.row["players"], twins=case.twins) for case in cases)
+
+    def remarks(self) -> Iterator[str]:
+        """What exactly was tested, and any other rules under which the answer clearly changes."""
+        yield from map(tr, self.question["notes"])
+        if self.kind != SLIGHT:
+            yield from best_readings(self.by_field[0])
+        counted = {(id(case.entry), case.field, case.row["players"]) for case in self.cases}
+        for rules, case, how in varied_cases(*self.question["entries"]):
+            if how["standing"] == CHANGES and (id(case.entry), case.field, case.row["players"]) in counted:
+                said = msg("Under other rules ({rules}) it comes to {figure} {where}.")
+                told = {"figure": claim_parts.spread([case]), "where": claim_parts.place([case])}
+                yield tr(said, rules=wording.rules_in_words(case.claim, rules), **told)
+
+    def in_two_sentences(self) -> tuple[str, str]:
+        """The whole answer: where the advice clearly helps or hurts, and what it does elsewhere."""
+        clear = {verdict: [case for case in self.cases if case.row["verdict"] == verdict] for verdict in _OVERALL}
+        said = [
+            tr(_OVERALL[verdict], size=self._range(own), where=exact_place(own, self.cases))
+            for verdict, own in clear.items()
+            if own
+        ] or [tr("It clearly helps or hurts at none of the tables tried.")]
+        if rest := [case for case in self.cases if case.row["verdict"] not in _OVERALL]:
+            seldom = [case for case in rest if case.status in (claim_parts.SELDOM_ARISES, claim_parts.NEVER_APPLIED)]
+            other = msg("At the other tables the change is {size}.")
+            if seldom:
+                other = msg("At the other tables the change is {size}, and {where} the case seldom arises.")
+            where = exact_place(seldom, self.cases) if seldom else ""
+            said.append(tr(other, size=self._range(rest, signed=True), where=where))
+        return said[0], joined(*said[1:2])
+
+    def chart(self) -> Forest:
+        """The change in the chance of winning at each table, with the second field in a colour of its own."""
+        dots = []
+        for case in self.cases:
+            name = capital(tr(", ").join([case.company, player_count(case.row["players"])]))
+            is_plain = case.status not in (claim_parts.SELDOM_ARISES, claim_parts.TWINS_DISAGREE)
+            is_other = case.field != self.cases[0].field
+            dots.append(wording.point_at(name, as_figure(case.row), is_other, "" if is_plain else tr(case.status)))
+        axis = Axis(tr("Change in your chance of winning"), percent=True, reference=0, change=True)
+        title = tr("What this advice is worth: “{advice}”", advice=self.title)
+        return Forest(self.label, title, axis, dots, self.cases[-1].company, keeps_order=True)
+
+
+def advice_in(study: StudyResult) -> Sequence[Advice]:
+    """A study's advice, from what gains most to what costs most."""
+    every = map(Advice, labels(study["questions"]), study["questions"])
+    found = [
+        each for each in every if each.cases and all(claim_parts.is_about_winning(case.claim) for case in each.cases)
+    ]
+    return sorted(found, key=lambda each: -each.worth)
