@@ -16,9 +16,10 @@ from montecard.analyses.experiment.question import digest
 from montecard.analyses.metrics.expressions import Term
 from montecard.analyses.metrics.terms import events_for, needs_clock, needs_leads, term_games, term_rows
 from montecard.analyses.play.run import RunTask
-from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, columns_of, compiled_once, count_negatives, is_signed
+from montecard.analyses.stats.blocks import WHOLE_WIN, Columns, columns_of, count_negatives, is_signed
 from montecard.analyses.stats.intervals import UNSEEN_SIZE, Estimate, Limits, rare_jump
 from montecard.analyses.stats.means import gap_half_widths, total_jump
+from montecard.sim.compiler.lazy import compiled_once
 from montecard.sim.engine.match import Outcomes
 from montecard.sim.engine.moments import ODD, Moments, Tally, add_odd_blocks, add_to, moments_of
 from montecard.sim.parallel.joining import JointTally

@@ -7,11 +7,11 @@ their games tend to come together again afterwards. Each strategy makes each mov
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 
+from montecard.sim.compiler.lazy import address_once
 from montecard.sim.engine.forking import WholeWord
 from montecard.sim.kernel.records import Record, RecordField, address_of, nested, record_at, whole
 from montecard.sim.kernel.streams import Stream, mix, subkey
@@ -60,17 +60,11 @@ def _rewind(view: BaseView, own: LuckParams, memory: Nothing, rng: Stream) -> in
     return ask(own.base, view, memory, 0, rng)
 
 
-@cache
-def _address(choose: Callable[..., int], memory: type) -> int:
-    from montecard.sim.compiler.graph import compiled_address
-
-    return compiled_address(choose, (BaseView, LuckParams, memory, Stream))
-
-
 def _layer(choose: Callable[..., int], memory: Any, number: int, base: CompiledPolicy) -> CompiledPolicy:
     own = LuckParams()
     own.number = number
-    return layered(CompiledPolicy(_address(choose, memory), bytes(own), memory.nbytes), 0, base)
+    address = address_once(choose, BaseView, LuckParams, memory, Stream)
+    return layered(CompiledPolicy(address, bytes(own), memory.nbytes), 0, base)
 
 
 @dataclass(frozen=True)

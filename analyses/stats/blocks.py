@@ -5,12 +5,13 @@ players are alike only one of those games is played, since the others would be t
 """
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from montecard.analyses.experiment.setup import Setup
+from montecard.sim.compiler.lazy import compiled_once
 from montecard.sim.engine.driver import DECISIONS, SEATING, SEATING_BITS, WINNERS
 from montecard.sim.engine.match import Outcomes, metric_names
 from montecard.sim.engine.moments import Tally, add_to
@@ -103,14 +104,6 @@ def _fold(
                 if value < 0:
                     negatives[first_metric + metric] += 1
             row[len(row) - 1] += weight * game[length] * game[length]
-
-
-@functools.cache
-def compiled_once(function: Callable[..., None], vectorised: bool = False) -> Callable[..., None]:
-    """A function of arrays, compiled on its first use, since the compiler is slow to import."""
-    from montecard.sim.compiler.graph import compiled, compiled_sums
-
-    return compiled_sums(function) if vectorised else compiled(function)
 
 
 def block_rows(setup: Setup, outcomes: Outcomes, tally: Tally | None = None) -> np.ndarray:

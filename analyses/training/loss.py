@@ -6,14 +6,13 @@ uneven length. benchmarks/learning.py checks it against PyTorch's, and times bot
 The kernels take their tables of floats by address, and read them `MOVE` numbers at a time.
 """
 
-import functools
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from montecard.analyses.training.trajectories import ALL_ODDS, CHOSEN, COUNT, ODDS, START, Trajectories
-from montecard.sim.compiler.graph import compiled
+from montecard.sim.compiler.lazy import compiled_once
 from montecard.sim.kernel.lanes import Lanes, lane_sum, lanes, lanes_of, larger
 from montecard.sim.kernel.marks import kernel
 from montecard.sim.kernel.records import Record, record_at
@@ -124,12 +123,10 @@ def _backward_moves(
         output.shifts, output.gates = shift_grads, gate_grads
 
 
-_compiled = functools.cache(compiled)
-
-
 def _call(function: Callable[..., None], *arguments: np.ndarray) -> None:
     """Calls a kernel, and gives it each table of floats by its address."""
-    _compiled(function)(*(each.ctypes.data if each.ndim > 1 and each.dtype.kind == "f" else each for each in arguments))
+    passed = (each.ctypes.data if each.ndim > 1 and each.dtype.kind == "f" else each for each in arguments)
+    compiled_once(function)(*passed)
 
 
 class Forward:

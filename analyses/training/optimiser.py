@@ -5,12 +5,9 @@ they all move together. A table has too many rows for a whole basis. It gets the
 outside them is left to Adam. The bases follow the gradients by orthogonal iteration.
 """
 
-import functools
-from typing import Any
-
 import numpy as np
 
-from montecard.sim.compiler.graph import compiled_sums
+from montecard.sim.compiler.lazy import compiled_once
 
 RANK = 128  # the most directions in a basis
 SKETCH_STEPS, BASIS_STEPS, BASIS_MEMORY = 2, 16, 0.7
@@ -30,13 +27,8 @@ def _adam(grads: np.ndarray, means: np.ndarray, squares: np.ndarray, square_rate
         grads[place] = min(max(step, np.float32(-1)), np.float32(1))
 
 
-@functools.cache
-def _compiled_adam() -> Any:
-    return compiled_sums(_adam)
-
-
 def _adam_step(grads: np.ndarray, moments: np.ndarray, steps: int) -> np.ndarray:
-    _compiled_adam()(
+    compiled_once(_adam, vectorised=True)(
         grads.reshape(-1), *moments.reshape(2, -1), max(SQUARE_RATE, FORGETTING / (steps + FORGETTING - 1))
     )
     return grads

@@ -1,1 +1,1 @@
-"""Turns kernels into machine code. Importing anything in here but `notices` imports Numba."""
+"""Turns kernels into machine code. Importing anything in here but `lazy` or `notices` imports Numba."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from montecard.sim.compiler.lazy import address_once
 from montecard.sim.engine import driver, forking
 from montecard.sim.engine.driver import Chair
 from montecard.sim.engine.forking import NO_SEAT, Branch, FieldCounter, ForkJob, Passenger, SharedParams
@@ -35,9 +36,7 @@ def shared(base: CompiledPolicy) -> CompiledPolicy:
 
     Each must ask it exactly once at every decision, with the real view, and before it draws any random number.
     """
-    from montecard.sim.compiler.graph import compiled_address
-
-    address = compiled_address(forking.ask_shared, (BaseView, SharedParams, Nothing, Stream))
+    address = address_once(forking.ask_shared, BaseView, SharedParams, Nothing, Stream)
     top = CompiledPolicy(address, bytes(SharedParams()), 0, {_ANSWER: SharedParams.layout["answer"].offset})
     return layered(top, 0, base, memories=0)
 

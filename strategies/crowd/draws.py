@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from montecard.sim.compiler.lazy import address_once
 from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
 from montecard.sim.errors import quoted, refusal
 from montecard.sim.kernel.marks import kernel, outlined
@@ -133,13 +134,6 @@ def _tabulate(seed: int, first: int, spans: np.ndarray, clubs: np.ndarray, value
 
 
 @functools.cache
-def _chooser() -> int:
-    from montecard.sim.compiler.graph import compiled_address
-
-    return compiled_address(_choose, (BaseView, DrawHeader, WholeWord, Stream))
-
-
-@functools.cache
 def _tabulator() -> Callable[..., None]:
     from montecard.sim.compiler.graph import compiled
 
@@ -189,7 +183,8 @@ class Drawn(PolicyWrapper):
         header = DrawHeader()
         header.places, header.drawn, header.clubs = len(places), len(self.clubs[0]), len(self.clubs)
         params = bytes(header) + b"".join(struct.pack("qqq", *place) for place in places) + self.spans
-        return layered(CompiledPolicy(_chooser(), params, (header.drawn + 1) * WORD), 0, base)
+        address = address_once(_choose, BaseView, DrawHeader, WholeWord, Stream)
+        return layered(CompiledPolicy(address, params, (header.drawn + 1) * WORD), 0, base)
 
     def tabulated(self, seed: int, first_block: int, blocks: int, seats: int) -> tuple[np.ndarray, np.ndarray]:
         """Each block's club, and the values by block, seat and parameter."""
