@@ -29,11 +29,14 @@ RuleSearch = Callable[[TrainingConfig, Network], Policy | None]
 
 
 def checkpoint_of(recipe: Recipe, trainer: Trainer, **more: Any) -> PlayerFile:
-    """A training as a player's file, with all that it needs to go on. `more` is added to the file's record of it."""
+    """A training as a player's file, with all that it needs to go on. `more` is added to the file's record of it.
+
+    It is finished only once it has been checked, which `more` then shows by `learned`.
+    """
     state, kept = trainer.state, {}
-    about = recipe.about | more | {"recipe": recipe.key, "games": state.games, "finished": trainer.is_over}
+    about = recipe.about | more | {"recipe": recipe.key, "games": state.games, "finished": "learned" in more}
     about["metric"] = trainer.config.rewards.metric
-    if not trainer.is_over:
+    if not about["finished"]:
         steps = {name: learner.steps for name, learner in state.learners.items()}
         numbers = {name: getattr(state, name) for name in NUMBERS}
         about["standing"] = numbers | {"steps": steps, "wins": state.wins.tolist(), "has_rival": bool(state.rival)}
@@ -105,18 +108,14 @@ def train(
                 save_at = time.monotonic() + SAVE_SECONDS
         return stronger_rule(trainer.config, trainer.network()) if stronger_rule else None
 
-    def finish(rule: Policy | None) -> PlayerFile:
-        trial = Trial(trainer.config, trainer.binding, trial_games(CHECK_SHARE * trainer.state.games), 0)
-        return save(learned=not rule and has_learned(trial, trainer.config, trainer.network()))
-
     try:
         if rule := run():
             trainer.begin(replace(trainer.config, teacher=rule, budget=SECOND_TRY * trainer.config.budget))
             rule = run()
+        trial = Trial(trainer.config, trainer.binding, trial_games(CHECK_SHARE * trainer.state.games), 0)
+        learned = not rule and has_learned(trial, trainer.config, trainer.network())
     except KeyboardInterrupt:
-        if trainer.is_over:
-            finish(None)
-        elif trainer.state.games:
+        if trainer.state.games:
             save()
         raise
-    return finish(rule)
+    return save(learned=learned)

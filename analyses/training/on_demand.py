@@ -193,7 +193,7 @@ def _kept_or_trained(recipe: Recipe, place: int, count: int) -> PlayerFile:
     def keep(file: PlayerFile) -> PlayerFile:
         for path in paths:
             with suppress(OSError):  # it only means training again
-                if not (there := file_at(path)) or there.training["games"] < file.training["games"]:
+                if not (there := file_at(path)) or _progress_of(there) < _progress_of(file):
                     path.parent.mkdir(parents=True, exist_ok=True)
                     write_file(path, bytes(file))
         return file
@@ -216,6 +216,10 @@ def _kept_or_trained(recipe: Recipe, place: int, count: int) -> PlayerFile:
             context.progress.describe(tr("Playing"))
         context.known[recipe.key] = keep(file)
     return file
+
+
+def _progress_of(file: PlayerFile) -> tuple[bool, int]:
+    return file.training["finished"], file.training["games"]
 
 
 def _notice(recipe: Recipe) -> str:

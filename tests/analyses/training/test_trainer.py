@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 import montecard
+from montecard.analyses import learn
 from montecard.analyses.training import config
 from montecard.analyses.training.optimiser import RANK, direction, first_state
+from montecard.result import PartialResultWarning
 from montecard.strategies.learned.file import read_player_file
 from tests.findings import findings
 
@@ -45,6 +47,22 @@ def test_a_training_stops_once_it_no_longer_improves(monkeypatch):
     learned = montecard.learn(PASSWORD, save="a.player", against="random", metric="score", seed=1).to_dict()
     assert learned["finished"] and learned["check"]["players"][0]["score"] > 0.99
     assert learned["budget"] == learned["games"] < 600_000  # the whole budget is 2 million
+
+
+@pytest.mark.slow
+def test_a_training_that_is_stopped_in_its_check_is_checked_when_it_goes_on(monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(config, "USUAL_DECISIONS", 100_000)
+    checked = []
+    with monkeypatch.context() as patch, pytest.warns(PartialResultWarning):
+        patch.setattr(learn, "stronger_rule", stop)
+        stopped = montecard.learn(PASSWORD, save="a.player", metric="score", seed=1).to_dict()
+    monkeypatch.setattr(learn, "stronger_rule", lambda *table: checked.append(table))
+    ended = montecard.learn(PASSWORD, save="a.player", metric="score", seed=1).to_dict()
+    assert (stopped["finished"], ended["finished"], len(checked)) == (False, True, 1)
+    assert stopped["games"] == ended["games"]
 
 
 @pytest.mark.slow
