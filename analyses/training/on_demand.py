@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 PLAYERS = "players"  # the folder
 ADAPTING_EFFORT = 0.07  # of the usual budget of `learn`
 FRESH_EFFORT = 0.2  # on top of that, for a player that starts from nothing
+GOING_ON = 0.5  # of the effort of adapting, for a search's players, who go on learning in its next round
 MOST_BREADTH = 4  # adapting to n rule sets takes the square root of n times the effort for one, up to this
 USUAL_SECONDS = 130  # of one core, roughly, for the usual budget
 TIMING_SECONDS = 5  # of training, from which the time left is estimated
@@ -74,9 +75,10 @@ def training_at(context: TrainingContext) -> Iterator[None]:
 
 class Coverage:
     """The rules of one game that one question plays, or a sample of them. One training covers them all, or as many as
-    one of the game's masters serves."""
+    one of the game's masters serves. A search may give the players of its last rules as a `start`, to go on from."""
 
-    def __init__(self, rule_sets: Sequence[Rules]) -> None:
+    def __init__(self, rule_sets: Sequence[Rules], start: PlayerFile | None = None) -> None:
+        self.start = start
         self.rule_sets = list({_key(rules): rules for rules in rule_sets}.values())
         self._players: dict[_Order, PlayerFile] = {}
         self._is_new: dict[int, bool] = {}
@@ -131,7 +133,9 @@ class Coverage:
     def _recipes(self, order: "_Order") -> list[Recipe]:
         game, rule_sets, start = self.rule_sets[0].game, self._served_by(order.master), None
         effort = ADAPTING_EFFORT * min(math.sqrt(len(rule_sets)), MOST_BREADTH)
-        if game.extras.master:
+        if self.start:
+            start, effort = Trained(LEARNED, {"temperature": 1.0}, self.start), effort * GOING_ON
+        elif game.extras.master:
             start = Trained(LEARNED, {"temperature": 1.0}, masters_of(game.home)[order.master])
         elif set(map(_key, rule_sets)) <= set(map(_key, defaults := _default_rules(game))):
             rule_sets, effort = defaults, FRESH_EFFORT + ADAPTING_EFFORT
@@ -206,7 +210,7 @@ def _kept_or_trained(recipe: Recipe, place: int, count: int) -> PlayerFile:
         if not (file := next((each for each in kept.values() if each.flaw != UNFINISHED), None)):
             context.progress.describe(tr("Training a player"))
             trainer = Trainer(configure(recipe))
-            if trainer.config.games != 1 and not place:
+            if trainer.config.games != 1 and not place and recipe.effort >= ADAPTING_EFFORT:
                 _tell(_notice(recipe))
             if kept:
                 resume(trainer, max(kept, key=lambda path: kept[path].training["games"]))
