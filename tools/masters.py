@@ -62,12 +62,21 @@ class Table(NamedTuple):
     schedule: Schedule = LEAGUE
 
 
-# A bluffer needs more of the reply's attention, and its moves are soon rewarded.
-BLUFFING = LEAGUE._replace(line_ups=16, kept=0.25, gae_lambda=0.65, reply_share=0.56)
+# A bluffer needs more of the reply's attention, and its moves are soon rewarded. It must also go on mixing its moves to
+# the end: a player that grows sure of them has lines of play that a reply can steer it into.
+BLUFFING = LEAGUE._replace(
+    line_ups=16,
+    kept=0.25,
+    learning_rate=(4e-3, 3e-4),
+    ent_coef=(0.06, 0.028),
+    averaged_from=0.75,
+    gae_lambda=0.72,
+    reply_share=0.56,
+)
 # Spicy is another game with two players and with three, where most cards are challenged.
 TABLES = (
-    Table("spicy", range(2, 3), 2.5, BLUFFING),
-    Table("spicy", range(3, 4), 3, BLUFFING),
+    Table("spicy", range(2, 3), 3, BLUFFING),
+    Table("spicy", range(3, 4), 4, BLUFFING),
     Table("spicy", range(4, 7), 4.5, BLUFFING),
     Table("rummy111", range(2, 6), 1),
     Table("moustache", range(3, 7), 1),

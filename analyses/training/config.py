@@ -176,6 +176,8 @@ def configure(recipe: Recipe) -> TrainingConfig:
     recordings, outcomes = zip(*_survey(binding, league, recipe), strict=True)
     inputs = choose_inputs(binding.encoder, recordings, recipe.rule_sets)
     observation = observation_of(game)
+    if observation and not recipe.fields:
+        inputs[VIEW] = tuple(each for each in inputs[VIEW] if each.name not in observation.cheap_talk)
     if start is None and observation and observation.teacher:
         start = scripted_policy(strategies_of(game)[observation.teacher], {})
     rewards = Rewards.fitted(recipe.metric, outcomes)

@@ -16,6 +16,7 @@ from montecard.strategies.learned.network import Network
 
 LEARNER, REPLY = "learner", "reply"
 RULE_SETS = 400
+OPENED = 0.5  # of the tables with only learners, those at which another policy plays one seat's opening
 QUIRKS = 2.0  # the most noise in a copy, in standard deviations of its weights
 # The shares of the learner's decisions that are made at each kind of table, apart from those with its reply.
 SHARES = {"itself": 0.3, "scripted": 0.24, "people": 0.24, "copies": 0.12, "mixed": 0.1}
@@ -44,11 +45,15 @@ Seat = str | Policy | PerturbedCopy
 
 
 class LineUp(NamedTuple):
-    """The seats and rules of one table. `scripted` is the index of the scripted strategy in all other seats, if any."""
+    """The seats and rules of one table. `scripted` is the index of the scripted strategy in all other seats, if any.
+
+    `opening` is a learner's seat, and the policy that plays its first moves.
+    """
 
     rules: Rules
     seats: list[Seat]
     scripted: int | None = None
+    opening: tuple[int, Seat] | None = None
 
 
 def rule_sets(usual: Rules, counts: Sequence[int], varied: Mapping[str, Sequence[Any]], seed: int) -> list[Rules]:
@@ -123,6 +128,12 @@ class League:
             age, rng.choice([0.5, 1, 2]), tuple(rng.normal(0, spread, self.actions)), QUIRKS * rng.random()
         )
 
+    def _opener(self, rng: np.random.Generator, ages: int) -> Seat:
+        kind = rng.random()
+        if kind < 0.4:
+            return scripted_policy(self.scripted[0], {})
+        return self._person(rng) if kind < 0.6 else self._perturbed(ages, rng)
+
     def draw(self, rng: np.random.Generator, wins: np.ndarray, ages: int, self_play: float, reply: float) -> LineUp:
         """A line-up. `self_play` is the chance that the learner meets only itself, and `reply` the chance that it
         otherwise meets its reply. `wins` is by scripted strategy."""
@@ -148,4 +159,7 @@ class League:
             choices = [(LEARNER, self._scripted(rng, wins)[1], self._perturbed(ages, rng)) for _ in range(others)]
             seats = [each[rng.choice(3, p=[0.3, 0.45, 0.25])] for each in choices]
         seats.append(LEARNER)
-        return LineUp(rules, [seats[seat] for seat in rng.permutation(rules.players)], place)
+        order, opening = rng.permutation(rules.players).tolist(), None
+        if not is_alone and others and isinstance(seats[0], str) and rng.random() < OPENED:
+            opening = order.index(0), self._opener(rng, ages)
+        return LineUp(rules, [seats[seat] for seat in order], place, opening)

@@ -5,6 +5,7 @@ the cores busy, and is the same with any number of threads. A stage of batches d
 that the last one left, so a training that is stopped can go on to the very same player.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from montecard.analyses.training.config import BEST_REPLY, TrainingConfig
 from montecard.analyses.training.evaluation import Trial, may_improve, trial_games
 from montecard.analyses.training.league import LEARNER, REPLY, LineUp, PerturbedCopy, Seat
 from montecard.analyses.training.learner import SHARDS, Learner, ShardMap
+from montecard.analyses.training.openings import Opening
 from montecard.analyses.training.trajectories import LineUpResult, Sampling, concatenated, play_line_up
 from montecard.sim.model.programs import CompiledPolicy
 from montecard.sim.model.rules import Rules
@@ -27,6 +29,7 @@ from montecard.strategies.learned.playing import NetworkBinding
 from montecard.strategies.learned.policy import under_rules
 
 STAGE_BATCHES = 16
+OPENING = 0.7  # the longest one, as a share of the decisions in a game
 COPIES, REPLIES = 6, 2  # in a training: the copies that join the league, and the starts of the reply
 REPLY_SOFTENING = 0.1  # the share of the learner's logits with which the reply starts again
 REPLY_UNTIL = 0.7  # the share of its schedule that the reply goes through, since its target moves
@@ -176,9 +179,13 @@ class Trainer:
             distinct = {id(seat): seat for seat in line_up.seats}
             programs = {key: program(seat, line_up.rules) for key, seat in distinct.items()}
             seated, seed = [programs[id(seat)] for seat in line_up.seats], int(rng.integers(2**62))
-            games = config.games_at(line_up, state.decisions)
+            games, opening = config.games_at(line_up, state.decisions), None
+            if line_up.opening:
+                seat, opener = line_up.opening
+                opening = Opening(seat, program(opener, line_up.rules), math.ceil(OPENING * state.decisions))
             if games := min(games, config.games - state.games) if config.games else games:
-                line_ups[actors.submit(play_line_up, binding, line_up, seated, sampling, seed, games)] = line_up
+                playing = actors.submit(play_line_up, binding, line_up, seated, sampling, seed, games, opening)
+                line_ups[playing] = line_up
                 state.games += games
         state.batches += 1
         state.done = state.games / config.games if config.games else done + state.step

@@ -1,14 +1,15 @@
 """Plays a line-up with the ordinary driver, records the learners' decisions, and works out their returns."""
 
-import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from montecard.analyses.training.league import LEARNER, LineUp
+from montecard.analyses.training.openings import Opening
 from montecard.analyses.training.rewards import Rewards
+from montecard.sim.compiler.lazy import address_once, compiled_once
 from montecard.sim.engine.driver import FIRST_SEAT_STREAM, block_key
 from montecard.sim.engine.match import Match, Outcomes
 from montecard.sim.errors import PlayError
@@ -118,15 +119,6 @@ def _pack(decisions: np.ndarray, sizes: np.ndarray, source: int, target: int) ->
         decisions[place, START], end = end, end + sizes[place]
 
 
-@functools.cache
-def _compiled(function: Callable[..., Any]) -> Any:
-    from montecard.sim.compiler.graph import compiled, compiled_address
-
-    if function is _record:
-        return compiled_address(function, (BaseView, RecorderParams, Nothing, Stream))
-    return compiled(function)
-
-
 class TrajectoryRecorder:
     """Records what a learner decides in the games of one match, which starts at game 0 and rotates no seats.
 
@@ -145,7 +137,7 @@ class TrajectoryRecorder:
             moves.offset, moves.size_a_move = layout["move_values"].offset, layout["move_values"].item_size
         else:
             params.parts[0].offset, params.parts[0].size_a_token = binding.strategy.params.nbytes, TOKEN
-        recorder = CompiledPolicy(_compiled(_record), bytes(params), 0)
+        recorder = CompiledPolicy(address_once(_record, BaseView, RecorderParams, Nothing, Stream), bytes(params), 0)
         self.program = layered(recorder, RecorderParams.layout["learner"].offset, learner)
         if teacher:
             self.program = layered(self.program, RecorderParams.layout["teacher"].offset, teacher)
@@ -178,16 +170,16 @@ class TrajectoryRecorder:
     def returns(self, seed: int, rewards: np.ndarray, values: np.ndarray, gae_lambda: float) -> np.ndarray:
         """Each decision's λ-returns. `rewards` is by game, seat and kind of value."""
         games, returns = np.empty(len(self.decisions), np.int64), values.copy()
-        _compiled(_games_of)(self.decisions, seed, games)
+        compiled_once(_games_of)(self.decisions, seed, games)
         turns = games * rewards.shape[1] + self.decisions[:, SEAT]
-        _compiled(_lambda_returns)(turns, returns, rewards.reshape(-1, 2).copy(), 1 - gae_lambda)
+        compiled_once(_lambda_returns)(turns, returns, rewards.reshape(-1, 2).copy(), 1 - gae_lambda)
         return returns
 
     def selected(self, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the decisions at some places, and their tokens alone."""
         decisions, sizes = self.decisions[kept], np.diff(self.decisions[:, START], append=len(self.tokens))[kept]
         tokens = np.empty(sizes.sum(), np.int32)
-        _compiled(_pack)(decisions, sizes, self.tokens.ctypes.data, tokens.ctypes.data)
+        compiled_once(_pack)(decisions, sizes, self.tokens.ctypes.data, tokens.ctypes.data)
         return decisions, tokens
 
 
@@ -294,12 +286,15 @@ def play_line_up(
     sampling: Sampling,
     seed: int,
     games: int,
+    opening: Opening | None,
 ) -> LineUpResult:
     """Plays a line-up, and records its learners' decisions. A seat that is given as a string is a learner's."""
     pairs = list(zip(line_up.seats, programs, strict=True))
     learning = {seat: program for seat, program in pairs if isinstance(seat, str)}
     recordings = {name: TrajectoryRecorder(binding, program, sampling.teacher) for name, program in learning.items()}
     seated = [recordings[seat].program if isinstance(seat, str) else program for seat, program in pairs]
+    if opening:
+        seated[opening.seat] = opening.before(seated[opening.seat])
     rewards = sampling.rewards.of(recorded(line_up, seated, list(recordings.values()), seed, games))
     # A reply has one seat among several of the learner, and so keeps more of its decisions.
     kept = {

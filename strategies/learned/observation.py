@@ -43,7 +43,8 @@ class Observation:
     must never change its meaning. `params` holds its defaults. `teacher` is the strategy that learning starts by
     imitating. `temperature` is for a player trained in a league: 1 where it must be unpredictable, and less where it
     has little to hide. `sure_move(view)` gives a move that wins for certain, or -1. A player that has SURE among its
-    sources makes that move without asking its network.
+    sources makes that move without asking its network. `cheap_talk` names facts that an opponent can set at little
+    cost, and so mislead a player with. Only a reply to a fixed field is given them.
     """
 
     look: Callable[[Any, Any, Any, Stream, Any], None]
@@ -55,6 +56,7 @@ class Observation:
     teacher: str = ""
     temperature: float = 1.0
     sure_move: Callable[[Any], int] | None = None
+    cheap_talk: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ from montecard.sim.kit import (
 )
 from montecard.strategies.learned.observation import Observation
 
-SMALL_PILE, LARGE_PILE = 2, 5
+SMALL_PILE, LARGE_PILE, MOST_LEDGER = 2, 5, 24
 # A seat's habits, by their places among the inputs: its cards that challenges showed, by wrong traits (1 for the spice,
 # 2 for the number); its challenges, by the size of the pile; its challenges of the number, less those of the spice;
 # its passes; and 2 for each declaration of the lowest of several legal numbers on a pile, less 1 for each other one.
@@ -52,6 +52,7 @@ class Tally(Record):
     in_spice: Row = wholes(3, "by spice, its plays since it last had a new hand")
     passed_on: int = whole("the set of spices on which it has passed")
     since_draw: int = whole("its plays since it last drew")
+    ledger: Row = wholes(2, "by trait, the points that naming it would have won or lost on all its shown cards")
 
 
 class Memory(Record):
@@ -102,6 +103,8 @@ def _read_challenge(view: View, memory: Memory, seat: int, card: int, trait: int
     wrong = 3 - (rules.spice_right[memory.declaration] >> card & 1)
     wrong -= 2 * (rules.number_right[memory.declaration] >> card & 1)
     _note(memory, memory.owner, SHOWN + wrong, 1)
+    for each in range(2):
+        memory.tallies[memory.owner].ledger[each] += (memory.pile + rules.penalty_draw) * (2 * (wrong >> each & 1) - 1)
     memory.tallies[either(wrong & trait + 1 != 0, memory.owner, seat)].since_draw = 0
     memory.pile = 0
 
@@ -128,7 +131,7 @@ def _catch_up(view: View, memory: Memory) -> None:
 class Facts(Record):
     """The learner's inputs about a decision. Stored players know them by these names.
 
-    `habits` are for the top card's owner, the others together, and the seat itself.
+    `habits` are for the top card's owner, the others together, and the seat itself. A ledger is half a `Tally`'s.
     """
 
     phase: int = whole()
@@ -165,6 +168,14 @@ class Facts(Record):
     leads: Row = wholes(spicy.SEATS)
     trophies: Row = wholes(spicy.SEATS)
     habits: Row = wholes(3 * HABITS)
+    owner_ledger: Row = wholes(2)
+    own_ledger: Row = wholes(2)
+
+
+@kernel
+def _see_ledger(tally: Tally, ledger: Row) -> None:
+    for trait in range(2):
+        ledger[trait] = min(max(tally.ledger[trait], -MOST_LEDGER), MOST_LEDGER) >> 1
 
 
 @kernel
@@ -202,6 +213,7 @@ def _see_pile(view: View, memory: Memory, facts: Facts) -> None:
         tally = memory.tallies[view.owner]
         facts.owner, facts.owner_hand = 1 + seats_to(view, view.owner), 1 + view.hand_sizes[view.owner]
         facts.owner_trophies = view.trophies[view.owner]
+        _see_ledger(tally, facts.owner_ledger)
         facts.owner_lead = points(view, view.owner) - points(view, view.seat)
         facts.owner_in_spice, facts.owner_passed_on = tally.in_spice[spice], tally.passed_on >> spice & 1
         facts.owner_since_draw, facts.is_copy = tally.since_draw, view.is_copy
@@ -238,6 +250,7 @@ def look(view: View, params: Record, memory: Memory, rng: Stream, facts: Facts) 
     if view.pile:
         _see_pile(view, memory, facts)
     _see_habits(view, memory, facts.habits)
+    _see_ledger(memory.tallies[view.seat], facts.own_ledger)
 
 
 class MoveFacts(Record):
@@ -316,4 +329,7 @@ def sure_move(view: View) -> int:
     return cards.PASS if is_ending and _lead(view) > left else -1
 
 
-OBSERVATION = Observation(look, look_at, Facts, MoveFacts, Memory, sure_move=sure_move)
+# A lie on a pile of one costs little, and counts as much among the habits as any other. So a master goes by the ledger,
+# which weighs each shown card by what was at stake, and by how often the others challenge piles of each size.
+CHEAP_TALK = frozenset(f"habits[{at}]" for at in range(3 * HABITS) if at - OTHERS - CHALLENGES not in range(3))
+OBSERVATION = Observation(look, look_at, Facts, MoveFacts, Memory, sure_move=sure_move, cheap_talk=CHEAP_TALK)
