@@ -20,7 +20,7 @@ from montecard.sim.parallel.runner import Runner
 from montecard.sim.saving import write_file
 
 TOLERANCE = 2  # times the usual margin of a win rate: a card may lie that margin above the middle, or below it
-SEARCH_SHARE = 0.5  # of the games of the check, for each sheet that the search measures
+SEARCH_SHARE = 0.4  # of the games of the check, for each sheet that the search measures
 
 
 def is_steered(space: Space, objective: Objective) -> bool:

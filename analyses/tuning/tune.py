@@ -103,7 +103,7 @@ class _Tuning:
         """Evens out the cards at one player count, and measures the old and the new sheet again on fresh seeds."""
         space, players = self.space, len(grid.points[0].setups[0].players)
         steering = steered(runner, space, grid.fixed, players, self.budget or self.games, self.precision)
-        old, new, fresh = steering.sheets[0].values, steering.best.values, derived_seed(space.seed, "check")
+        old, new, fresh = steering.first, steering.best, derived_seed(space.seed, "check")
         before, after = (Candidate(each, [space.setup_alone(each, fresh)], self.measured) for each in (old, new))
         played = [before] if old == new else [before, after]
         play_up_to(runner, played, self.games)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from montecard.analyses.results.tuning import TunedPick, TuneResult
+from montecard.analyses.stats.intervals import win_rate_margin
 from montecard.reports.charts import Axis, Curves, Panel, Series
 from montecard.reports.numbers import RATE, figure_cells, known, side_of
 from montecard.reports.page import NOTHING, Finding, Page, Rows, TextGrid, non_empty, paragraph, say, say_n
@@ -75,7 +76,22 @@ def _others(data: TuneResult) -> TextGrid:
     return TextGrid(tr("The pick, on fresh seeds, with 95% intervals"), header, rows if measures else [])
 
 
+def _what_remains(answer: TunedPick) -> list[Finding]:
+    """The note on a spread that is still clearly large enough to matter."""
+    if (
+        not (cards := answer["cards"])
+        or side_of(answer["measures"]["card_spread"], win_rate_margin(answer["players"])) <= 0
+    ):
+        return []
+    said = msg(
+        'What remains is the gap between "{best}" and "{worst}". A step of 1 in a small value may overshoot: with all '
+        "the scores doubled and a wider range, finer steps can be tried."
+    )
+    return [say("gap_remains", said, best=cards["after"][0]["name"], worst=cards["after"][-1]["name"])]
+
+
 def _notes(data: TuneResult, main: TunedPick) -> Iterator[Finding]:
+    yield from _what_remains(main)
     if data["adapts"]:
         yield say("trained_afresh", "Each sheet was measured on fresh seeds, among players who were trained for it.")
     if main["cards"] and main["cards"]["sheet"]:

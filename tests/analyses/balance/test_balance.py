@@ -4,12 +4,15 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import montecard
 from benchmarks.balance import BAZAAR, FAULTS
 from montecard.analyses.balance.flags import Check, flag_for, in_order
 from montecard.analyses.results.balance import BalanceResult
+from montecard.analyses.training import config, on_demand
+from montecard.analyses.tuning.surface import fit_surface
 from montecard.reports.forms.exports import html_fragment
 from tests.analyses.results.conforming import misfits
 
@@ -136,7 +139,9 @@ def tuned(folder, rules=None, **options):
     for path in (BAZAAR, BAZAAR.with_suffix(".csv")):
         shutil.copy(path, folder)
     asked = {"vary": "*.points=0:12", "minimize": "card_spread", "games": 40_000, "seed": 1, "jobs": 1}
-    return montecard.tune(folder / BAZAAR.name, SCRIPTED["strategies"], rules=rules, **asked | options)
+    return montecard.tune(
+        folder / BAZAAR.name, **{"strategies": SCRIPTED["strategies"], **asked, **options}, rules=rules
+    )
 
 
 @pytest.mark.slow
@@ -150,6 +155,27 @@ def test_tuning_mends_the_uneven_cards_alone_and_overwrites_nothing(tmp_path):
     assert Path(cards["sheet"]).read_text() == old.read_text().replace(";0\n", ";4\n").replace(";11", ";4")
     assert taken.read_text() == "the designer's own"
     assert "sheet_saved" in result._page.codes
+
+
+@pytest.mark.slow
+def test_the_search_adapts_its_players_and_only_the_check_trains_new_ones(tmp_path, monkeypatch):
+    recipes, configure = [], config.configure
+    monkeypatch.setattr(config, "configure", lambda recipe: recipes.append(recipe) or configure(recipe))
+    monkeypatch.setattr(on_demand, "cache_folder", lambda: tmp_path)
+    (old := tmp_path / "old.csv").write_text(BAZAAR.with_suffix(".csv").read_text().replace("coral,20,4", "coral,20,7"))
+    result = tuned(tmp_path, {"cards": str(old)}, strategies="learned(games=400, twin=1)", vary="coral.points=4,7")
+    assert result.to_dict()["best"] == {"coral.points": 4}
+    trained = [(each.rule_sets[0].values["coral.points"], bool(each.start)) for each in recipes]
+    assert trained == [(7, False), (4, True), (4, False)]
+
+
+def test_a_surface_pools_the_noise_of_a_card_that_no_cell_is_about():
+    points, slopes = np.vstack([np.zeros(4), np.eye(4)]), 0.03 * (np.eye(4, 8) - 1 / 8)
+    noisy = points @ slopes
+    noisy[0, 7] += 0.01
+    surface = fit_surface(points, noisy, np.full((5, 8), 0.01))
+    assert surface.at((0, 0, 0, 0))[7] < 0.004
+    assert np.diag(surface.slopes) == pytest.approx(np.diag(slopes), rel=0.05)
 
 
 @pytest.mark.slow
