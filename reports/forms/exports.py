@@ -16,13 +16,18 @@ from montecard.reports.charts import Chart
 from montecard.reports.charts.svg import untitled
 from montecard.reports.page import Advised, Page, Rows
 from montecard.reports.phrases.wording import translation_note
-from montecard.sim.language import language, speaking, tr
+from montecard.sim.language import joined, language, msg, speaking, tr
 from montecard.sim.parsing.values import format_value
 from montecard.sim.version import VERSION
 
 FORMATS = ("png", "svg", "pdf")
 CHARTS_A_PROCESS = 8  # at least, since starting one takes as long as drawing half as many
 _TYPES = {"svg": "image/svg+xml", "csv": "text/csv"}
+_TERMS = {
+    msg("mixed crowd"): msg("Mixed crowd: simulated players, from beginners to strong ones."),
+    msg("stand-in"): msg("Stand-in: a guess at an unpublished figure."),
+    msg("seed"): msg("Seed: a number that repeats the same deals."),
+}
 
 
 @dataclass(frozen=True)
@@ -87,8 +92,14 @@ def as_csv(rows: Rows) -> bytes:
 
 
 def footnotes(page: Page) -> list[str]:
-    """A page's conditions as footnotes for its charts, without the advice on commands, which is of no use there."""
-    return list(filter(None, (line.fact if isinstance(line, Advised) else line for line in page.conditions)))
+    """A page's conditions as footnotes for its charts, without the advice on commands, which is of no use there.
+
+    A chart is shown without the manual, so a last line explains the terms in them.
+    """
+    lines = [line.fact if isinstance(line, Advised) else line for line in page.conditions]
+    with speaking(page.language):
+        shown = " ".join([page.finding, *lines])
+        return list(filter(None, [*lines, joined(*(tr(said) for term, said in _TERMS.items() if tr(term) in shown))]))
 
 
 def _images(chart: Chart, notes: Sequence[str], formats: Sequence[str], language: str | None) -> dict[str, bytes]:

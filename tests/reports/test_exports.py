@@ -22,3 +22,8 @@ def test_charts_drawn_in_several_processes_are_those_drawn_in_one(monkeypatch):
         page = page_of(montecard.load(HOME / "format-1" / "study").to_dict())
         alone, shared = (exports.export(page, ["svg"], jobs).files() for jobs in (1, 2))
     assert shared == alone and sum(name.endswith(".svg") for name in alone) > 1
+
+
+def test_a_footnote_explains_only_the_terms_that_it_uses():
+    (_, terms) = footnotes(Page("", conditions=["Among a mixed crowd, seed 1."]))
+    assert terms.startswith("Mixed crowd: ") and "Seed: " in terms and "Stand-in" not in terms

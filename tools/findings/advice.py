@@ -18,6 +18,7 @@ from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.wording import listed, player_count
 from montecard.reports.sentences import unstopped
 from montecard.sim.language import joined, msg, tr
+from montecard.strategies.learned.policy import MASTER
 
 GOOD, BAD, MIXED, SLIGHT = "good", "bad", "mixed", "slight"
 _BY_SIZE = {  # by verdict, or else by the side of 0 on which the interval lies
@@ -38,7 +39,10 @@ _OVERALL = {
 
 
 def _outcome(case: ReportedCase) -> str | int:
-    is_named = case.status in (*_BY_SIZE, *_BY_COUNT, claim_parts.SELDOM_ARISES, claim_parts.TWINS_DISAGREE)
+    """A case's status or, if that is only undecided, the side of 0 on which its interval lies."""
+    # A crowd makes some of a master's moves, and so has twins too, of which its readers need not hear.
+    of_masters = case.status == claim_parts.TWINS_DISAGREE and case.row["against"] == MASTER
+    is_named = of_masters or case.status in (*_BY_SIZE, *_BY_COUNT, claim_parts.SELDOM_ARISES)
     return case.status if is_named else side_of(case.row)
 
 
@@ -171,7 +175,7 @@ class Advice:
         dots = []
         for case in self.cases:
             name = capital(tr(", ").join([case.company, player_count(case.row["players"])]))
-            is_plain = case.status not in (claim_parts.SELDOM_ARISES, claim_parts.TWINS_DISAGREE)
+            is_plain = _outcome(case) not in (claim_parts.SELDOM_ARISES, claim_parts.TWINS_DISAGREE)
             is_other = case.field != self.cases[0].field
             dots.append(wording.point_at(name, as_figure(case.row), is_other, "" if is_plain else tr(case.status)))
         axis = Axis(tr("Change in your chance of winning"), percent=True, reference=0, change=True)

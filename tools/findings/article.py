@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from montecard.analyses.results import StudyResult
-from montecard.analyses.results.balance import BalanceResult
+from montecard.analyses.results.balance import BalanceResult, CardRow
 from montecard.analyses.results.players import GuideResult
 from montecard.reports.charts import Chart
 from montecard.reports.forms.exports import slug
 from montecard.reports.forms.markdown import escaped, fenced
+from montecard.reports.numbers import is_above, known, percent, points, widened
 from montecard.reports.pages import page_of
 from montecard.reports.pages.balance import cards
 from montecard.reports.pages.study import entry_pages
 from montecard.reports.phrases.names import capital
-from montecard.reports.phrases.wording import labelled, translation_note
+from montecard.reports.phrases.wording import labelled, listed, translation_note
 from montecard.reports.sentences import unstopped
 from montecard.sim.language import joined, language, msg, tr
 from tools.findings.advice import BAD, GOOD, MIXED, SLIGHT, Advice, advice_in
@@ -26,6 +27,15 @@ _HEADINGS = {  # of a kind's part, and of each point in it
     GOOD: (msg("What to do"), msg("{number}. {advice}")),
     BAD: (msg("What not to do"), msg("Bad advice: “{advice}”")),
     MIXED: (msg("What depends on the number of players"), msg("“{advice}”")),
+}
+_WORTHS = {
+    "dealt": msg(
+        "That is what a card in your first hand adds to your chance of winning, in place of another card, in a mixed "
+        "crowd of {players}."
+    ),
+    "taken": msg(
+        "That is what taking a card adds to your chance of winning, over the other choices, in a mixed crowd of {players}."
+    ),
 }
 
 
@@ -71,11 +81,14 @@ class Article:
         )
         return f"![{escaped(chart.title)}]({self.image_of(name)})"
 
-    def _answers(self, advice: Advice, indent: str = "") -> str:
-        lines = (
-            labelled(f"**{escaped(capital(own[0].company))}**", escaped(advice.answer(own))) for own in advice.by_field
+    def _answers(self, advice: Advice) -> str:
+        """A line for each field, or one for all that have the same answer."""
+        companies: dict[str, list[str]] = {}
+        for own in advice.by_field:
+            companies.setdefault(advice.answer(own), []).append(own[0].company)
+        return "\n".join(
+            "- " + labelled(f"**{escaped(capital(listed(own)))}**", escaped(answer)) for answer, own in companies.items()
         )
-        return "\n".join(f"{indent}- {line}" for line in lines)
 
     def _remarks(self, advice: Advice) -> str:
         source = advice.question["source"]
@@ -122,21 +135,34 @@ class Article:
 
     def _slight(self) -> Iterator[str]:
         for number, advice in enumerate(self.of_kind(SLIGHT)):
-            yield f"## {tr('What hardly matters to an ordinary player')}" * (not number)
+            yield f"## {tr('What makes little difference to an ordinary player')}" * (not number)
             yield joined(f"**{escaped(tr('“{advice}”', advice=advice.title))}**", self._remarks(advice))
             yield self._answers(advice)
 
     def _cards(self) -> Iterator[str]:
-        for page in cards.section(self.balance):
-            yield from (f"## {escaped(page.title)}", escaped(page.finding))
-            yield self._picture("cards", page.charts[0], self.balance["strategy"])
+        balance, groups = self.balance, dict[str, list[CardRow]]()
+        for row in balance["card_groups"] or balance["cards"]:
+            groups.setdefault(row["column"], []).append(row)
+        meaning = tr(_WORTHS[known(balance["card_basis"])], players=balance["players"])
+        (page,) = cards.section(balance)
+        yield from (f"## {escaped(page.title)}", escaped(joined(*map(self._ends, groups.values()), meaning)))
+        yield self._picture("cards", replace(page.charts[0], title=page.title), balance["strategy"])
+
+    def _ends(self, rows: Sequence[CardRow]) -> str:
+        """The best and the worst of some cards, if they differ when their number is allowed for."""
+        best, worst = rows[0], rows[-1]
+        told = {"best": cards.row_name(self.balance, best), "worst": cards.row_name(self.balance, worst)}
+        if not is_above(*(widened(cards.worth(row), len(rows)) for row in (best, worst))):
+            return tr("Even “{best}” and “{worst}”, the best and the worst, do not clearly differ.", **told)
+        high, low = (points(percent(row["worth"], 1, signed=True)) for row in (best, worst))
+        return tr("The best is “{best}” ({high}), and the worst is “{worst}” ({low}).", **told, high=high, low=low)
 
     def _topics(self) -> Iterator[str]:
         for topic in self.text.topics:
             yield from (f"## {tr(topic.heading)}", escaped(tr(topic.text, **self._blanks)))
             if topic.chart:
                 page = entry_pages(self._blanks[topic.chart].entry)[0]
-                yield self._picture(topic.chart, replace(page.charts[0]), page.command)
+                yield self._picture(topic.chart, page.charts[0], page.command)
 
     def _sayings(self) -> Iterator[str]:
         lines = []

@@ -26,7 +26,7 @@ def _tagged(version: PlayedVersion) -> Iterator[Tagged]:
     if result["kind"] == "claim":
         for row in result["fields"]:
             value = known(row["estimate"])
-            text = percent(value, 0) if result["is_rate"] else number(value, abs(value) < WHOLE_FROM)
+            text = percent(value, 0) if result["is_rate"] else number(value, int(abs(value) < WHOLE_FROM))
             if claim_parts.is_paired(result) and result["is_rate"]:
                 text = points(percent(value, 0, signed=True))
             yield Tagged({*tags, row["against"], str(row["players"])}, value, text)

@@ -50,7 +50,7 @@ HOW_TO_READ = (
     msg("**What programs cannot show:** they read no faces, feel no tension and never forget a rule."),
 )
 FOOTNOTES = {
-    "crowd": msg("A mixed crowd: simulated ordinary players, from beginners to strong ones."),
+    "crowd": msg("Mixed crowd: simulated players, from beginners to strong ones."),
     "master": msg("Masters: our strongest programs."),
 }
 
@@ -136,10 +136,7 @@ GAMES = {
         ),
     ),
     "moustache": GameText(
-        msg(
-            "We found no published advice on how to play, so the advice here is our own. It was tried with four "
-            "players."
-        ),
+        msg("The advice here is our own, and was tried with four players."),
         msg("The stars on each card are our guess."),
         msg("The stand-in is the stars on each card. The advice was tried again with stars only on the 3s to 7s."),
         (
