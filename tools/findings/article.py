@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from montecard.analyses.results import StudyResult
-from montecard.analyses.results.balance import BalanceResult, CardRow
+from montecard.analyses.results.balance import BalanceResult
 from montecard.analyses.results.players import GuideResult
 from montecard.reports.charts import Chart
 from montecard.reports.forms.exports import slug
 from montecard.reports.forms.markdown import escaped, fenced
-from montecard.reports.numbers import is_above, known, percent, points, widened
 from montecard.reports.pages import page_of
 from montecard.reports.pages.balance import cards
 from montecard.reports.pages.study import entry_pages
@@ -27,15 +26,6 @@ _HEADINGS = {  # of a kind's part, and of each point in it
     GOOD: (msg("What to do"), msg("{number}. {advice}")),
     BAD: (msg("What not to do"), msg("Bad advice: “{advice}”")),
     MIXED: (msg("What depends on the number of players"), msg("“{advice}”")),
-}
-_WORTHS = {
-    "dealt": msg(
-        "That is what a card in your first hand adds to your chance of winning, in place of another card, in a mixed "
-        "crowd of {players}."
-    ),
-    "taken": msg(
-        "That is what taking a card adds to your chance of winning, over the other choices, in a mixed crowd of {players}."
-    ),
 }
 
 
@@ -87,7 +77,8 @@ class Article:
         for own in advice.by_field:
             companies.setdefault(advice.answer(own), []).append(own[0].company)
         return "\n".join(
-            "- " + labelled(f"**{escaped(capital(listed(own)))}**", escaped(answer)) for answer, own in companies.items()
+            "- " + labelled(f"**{escaped(capital(listed(own)))}**", escaped(answer))
+            for answer, own in companies.items()
         )
 
     def _remarks(self, advice: Advice) -> str:
@@ -140,22 +131,12 @@ class Article:
             yield self._answers(advice)
 
     def _cards(self) -> Iterator[str]:
-        balance, groups = self.balance, dict[str, list[CardRow]]()
-        for row in balance["card_groups"] or balance["cards"]:
-            groups.setdefault(row["column"], []).append(row)
-        meaning = tr(_WORTHS[known(balance["card_basis"])], players=balance["players"])
-        (page,) = cards.section(balance)
-        yield from (f"## {escaped(page.title)}", escaped(joined(*map(self._ends, groups.values()), meaning)))
-        yield self._picture("cards", replace(page.charts[0], title=page.title), balance["strategy"])
-
-    def _ends(self, rows: Sequence[CardRow]) -> str:
-        """The best and the worst of some cards, if they differ when their number is allowed for."""
-        best, worst = rows[0], rows[-1]
-        told = {"best": cards.row_name(self.balance, best), "worst": cards.row_name(self.balance, worst)}
-        if not is_above(*(widened(cards.worth(row), len(rows)) for row in (best, worst))):
-            return tr("Even “{best}” and “{worst}”, the best and the worst, do not clearly differ.", **told)
-        high, low = (points(percent(row["worth"], 1, signed=True)) for row in (best, worst))
-        return tr("The best is “{best}” ({high}), and the worst is “{worst}” ({low}).", **told, high=high, low=low)
+        for page in cards.section(self.balance):
+            first = tr("Only the game's first hand is counted, in a mixed crowd.") * (
+                self.balance["card_basis"] == "dealt"
+            )
+            yield from (f"## {escaped(page.title)}", escaped(joined(page.finding, first)))
+            yield self._picture("cards", page.charts[0], self.balance["strategy"])
 
     def _topics(self) -> Iterator[str]:
         for topic in self.text.topics:
