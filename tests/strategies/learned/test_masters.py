@@ -13,7 +13,7 @@ from montecard.strategies.learned.network import RULE, VIEW
 def test_a_master_finds_all_its_inputs(name):
     for master in masters_of(find_game(name)):
         assert len({(each.network.sources, each.network.temperature) for each in master.twins}) == 1
-        assert not master.flaw and len({each.digest for each in master.twins}) == (1 if name == "cheese" else 2)
+        assert not master.flaw and len({each.digest for each in master.twins}) == 2
         encoder = encoder_of(find_game(name), master.network.sources)
         for action, inputs in (item for each in master.twins for item in each.network.inputs.items()):
             assert action in (VIEW, *encoder.actions)
