@@ -19,7 +19,7 @@ from montecard.sim.model.parts import Fact, Seats
 from montecard.sim.parsing.values import format_value
 from montecard.strategies.built_in import strategies_of
 from montecard.strategies.crowd.person import CROWD, PERSON, crowd_doc, dials_of, person_of
-from montecard.strategies.learned.policy import LEARNED, LEARNED_DOC, MASTER, MASTER_DOC, OnDemandParams, PlayerParams
+from montecard.strategies.learned.policy import LEARNED, LEARNED_DOC, MASTER, MASTER_DOC, MasterParams, OnDemandParams
 from montecard.strategies.search import SEARCH_DOC, SEARCH_PARAMS
 from montecard.strategies.spec import strategy_names
 from montecard.strategies.text.seats import facts_of, seats_of
@@ -87,7 +87,7 @@ def describe(game: Any) -> GameDescription:
     """A game's options, strategies, actions, features, metrics, events and view."""
     game = find_game(game)
     strategies = [_strategy(name, each.doc, each.parameters) for name, each in strategies_of(game).items()]
-    networks = [(MASTER, MASTER_DOC, PlayerParams), (LEARNED, LEARNED_DOC, OnDemandParams)]
+    networks = [(MASTER, MASTER_DOC, MasterParams), (LEARNED, LEARNED_DOC, OnDemandParams)]
     common: list[tuple[str, str, Mapping[str, RecordField]]] = [
         (name, doc, params.layout) for name, doc, params in networks if name in strategy_names(game)
     ]
