@@ -56,12 +56,14 @@ def test_each_table_has_its_own_verdict_and_figure():
     assert found.answer(found.cases) == (
         "It costs 8.7 points with 2 players. It costs 1.3 points with 3 players, which may be too little to matter. "
         "It makes no real difference with 4 players. With 5 players the two masters disagree: they give -1.0 and +3.0 "
-        "points. With 6 players it seldom arises: in 1 game in 50. It then costs about 8 points."
+        "points. With 6 players it seldom arises: in 1 game in 50, where it costs about 8 points."
     )
 
 
-def test_the_best_of_several_readings_counts():
-    assert advice([row(NO, estimate=-0.04)], [row(YES, estimate=0.03)]).summary == "+3.0 points with 4 players"
+def test_the_best_of_several_readings_counts_and_one_that_loses_is_not_hidden():
+    found = advice([row(NO, estimate=-0.04)], [row(YES, estimate=0.03)])
+    assert found.summary == "+3.0 points with 4 players"
+    assert "loses 4.0 points with 4 players" in " ".join(found.remarks())
 
 
 def test_a_blank_is_the_range_of_the_figures_that_it_names():

@@ -112,7 +112,8 @@ class ClaimRow(JudgedEffect, TwinsApart, BestReading):
 
 def seldom_arises(row: ClaimRow) -> bool:
     """Whether a row shows no practical difference where the two strategies seldom make a different move."""
-    return row["verdict"] == EQUAL and 0 < (row["applies"] or 0) < SELDOM
+    is_same = row["blocks_differed"] == 0 and row["low"] == row["high"]  # as the strategies are known to be
+    return row["verdict"] == EQUAL and row["applies"] is not None and row["applies"] < SELDOM and not is_same
 
 
 def twins_disagree(row: ClaimRow) -> bool:

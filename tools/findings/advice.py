@@ -8,7 +8,7 @@ from montecard.analyses.results import AnsweredQuestion, StudyResult
 from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED
 from montecard.analyses.study.verdicts import CHANGES
 from montecard.reports.charts import Axis, Forest
-from montecard.reports.numbers import known, percent, points, side_by_side, side_of, significant, span
+from montecard.reports.numbers import known, number, points, side_of, significant, span
 from montecard.reports.pages.study import labels
 from montecard.reports.phrases import claim_parts, wording
 from montecard.reports.phrases.claim_conditions import best_readings
@@ -17,7 +17,7 @@ from montecard.reports.phrases.claim_sentences import varied_cases
 from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.wording import listed, player_count
 from montecard.reports.sentences import unstopped
-from montecard.sim.language import joined, msg, tr
+from montecard.sim.language import joined, msg, tr, tr_in
 from montecard.strategies.learned.policy import MASTER
 
 GOOD, BAD, MIXED, SLIGHT = "good", "bad", "mixed", "slight"
@@ -29,9 +29,15 @@ _BY_SIZE = {  # by verdict, or else by the side of 0 on which the interval lies
 }
 _BY_COUNT = {
     EQUAL: msg("It makes no real difference with {players} players."),
-    claim_parts.NEVER_APPLIED: msg("It never arose with {players} players."),
+    claim_parts.NEVER_APPLIED: msg("It hardly ever changes a move with {players} players."),
     0: msg("It is too close to call with {players} players."),
 }
+_SELDOM = {  # by the side of 0 on which its worth lies when it does arise
+    1: msg("With {players} players it seldom arises: in 1 game in {odds}, where it gains about {size}."),
+    -1: msg("With {players} players it seldom arises: in 1 game in {odds}, where it costs about {size}."),
+    0: msg("With {players} players it seldom arises: in 1 game in {odds}, where its worth is unclear ({size})."),
+}
+_NOTED = (claim_parts.SELDOM_ARISES, claim_parts.NEVER_APPLIED, claim_parts.TWINS_DISAGREE)  # beside a chart's row
 _OVERALL = {
     SUPPORTED: msg("It raises your chance of winning by {size} {where}."),
     REFUTED: msg("It lowers your chance of winning by {size} {where}."),
@@ -40,26 +46,44 @@ _OVERALL = {
 
 def _outcome(case: ReportedCase) -> str | int:
     """A case's status or, if that is only undecided, the side of 0 on which its interval lies."""
+    if case.status == claim_parts.SELDOM_ARISES and known(case.row["when_applies"])["too_rare"]:
+        return claim_parts.NEVER_APPLIED
     # A crowd makes some of a master's moves, and so has twins too, of which its readers need not hear.
     of_masters = case.status == claim_parts.TWINS_DISAGREE and case.row["against"] == MASTER
     is_named = of_masters or case.status in (*_BY_SIZE, *_BY_COUNT, claim_parts.SELDOM_ARISES)
     return case.status if is_named else side_of(case.row)
 
 
+def company(case: ReportedCase) -> str:
+    """The opponents in a phrase that can stand in a sentence, such as "among masters"."""
+    return case.company if case.is_among_equals else tr_in("place", "against {field}", field=case.field)
+
+
 def _estimate(case: ReportedCase) -> float:
     return known(case.row["estimate"])
 
 
+def _figure(case: ReportedCase, signed: bool = False) -> str:
+    return number(100 * (_estimate(case) if signed else abs(_estimate(case))), 1, signed)
+
+
+def _range(cases: Cases, signed: bool = False) -> str:
+    ranked = sorted(cases, key=lambda case: _estimate(case) if signed else abs(_estimate(case)))
+    least, most = (_figure(ranked[at], signed) for at in (0, -1))
+    return points(least if least == most else span(least, most))
+
+
+def _sized(case: ReportedCase, signed: bool = False) -> str:
+    return tr("{size} with {players} players", size=points(_figure(case, signed)), players=case.row["players"])
+
+
 def _seldom(case: ReportedCase) -> str:
-    odds, found = significant(1 / known(case.row["applies"]), 2), known(case.row["when_applies"])
-    often = tr("With {players} players it seldom arises: in 1 game in {odds}.", players=case.row["players"], odds=odds)
-    if found["too_rare"]:
-        return often
-    if side := side_of(found):
-        said = msg("It then gains about {size}.") if side > 0 else msg("It then costs about {size}.")
-        return joined(often, tr(said, size=points(percent(abs(known(found["estimate"])), 0))))
-    low, high = (percent(end, 0, signed=True).removesuffix("%") for end in (found["low"], found["high"]))
-    return joined(often, tr("It is then worth anything from {range}.", range=points(span(low, high))))
+    found, told = known(case.row["when_applies"]), {"players": str(case.row["players"])}
+    told["odds"] = significant(1 / known(case.row["applies"]), 2)
+    low, high, size = (number(100 * known(end), 0, True) for end in (found["low"], found["high"], found["estimate"]))
+    if not (side := side_of(found)):
+        return tr(_SELDOM[side], **told, size=points(span(low, high)))
+    return tr(_SELDOM[side], **told, size=points(size.lstrip("+-")))
 
 
 @dataclass(frozen=True)
@@ -102,26 +126,10 @@ class Advice:
     def worth(self) -> float:
         return _estimate(self.telling)
 
-    def figure(self, case: ReportedCase, signed: bool = False) -> str:
-        """A case's estimate, rounded as the chart rounds it."""
-        figures = side_by_side([as_figure(each.row) for each in self.cases], as_percent=True, signed=True)
-        text = next(text for each, text in zip(self.cases, figures, strict=True) if each is case).removesuffix("%")
-        return text if signed else text.lstrip("+-")
-
-    def _range(self, cases: Cases, signed: bool = False) -> str:
-        ranked = sorted(cases, key=lambda case: _estimate(case) if signed else abs(_estimate(case)))
-        least, most = (self.figure(ranked[at], signed) for at in (0, -1))
-        return points(least if least == most else span(least, most))
-
-    def _sizes(self, cases: Cases) -> str:
-        said = msg("{size} with {players} players")
-        return listed(tr(said, size=points(self.figure(case)), players=case.row["players"]) for case in cases)
-
     @property
     def summary(self) -> str:
         """What it gains or costs where it matters most, such as "+3.4 points with 2 players"."""
-        case = self.telling
-        return tr("{size} with {players} players", size=self._range([case], signed=True), players=case.row["players"])
+        return _sized(self.telling, signed=True)
 
     def answer(self, cases: Cases) -> str:
         """What the advice does against one field, at each player count."""
@@ -132,7 +140,7 @@ class Advice:
 
     def _sentences(self, outcome: str | int, cases: Cases) -> Iterator[str]:
         if outcome in _BY_SIZE:
-            yield tr(_BY_SIZE[outcome], sizes=self._sizes(cases))
+            yield tr(_BY_SIZE[outcome], sizes=listed(map(_sized, cases)))
         elif outcome in _BY_COUNT:
             yield tr(_BY_COUNT[outcome], players=listed((case.row["players"] for case in cases), "or"))
         elif outcome == claim_parts.SELDOM_ARISES:
@@ -144,8 +152,14 @@ class Advice:
     def remarks(self) -> Iterator[str]:
         """What exactly was tested, and any other rules under which the answer clearly changes."""
         yield from map(tr, self.question["notes"])
-        if self.kind != SLIGHT:
-            yield from best_readings(self.by_field[0])
+        if self.kind != SLIGHT and len(readings := list(best_readings(self.by_field[0]))) == 1:
+            yield from readings  # several are of much the same worth, and the report has them
+        for entry in self.question["entries"]:
+            own = [case for case in cases_of(entry) if case.field == self.cases[0].field]
+            worse = [case for case in own if case.row["verdict"] == REFUTED and case not in self.cases]
+            if worse and self.kind != BAD:
+                said = msg("{player} does worse, and loses {sizes} {company}.")
+                yield tr(said, player=tr(entry["title"]), sizes=listed(map(_sized, worse)), company=company(worse[0]))
         counted = {(id(case.entry), case.field, case.row["players"]) for case in self.cases}
         for rules, case, how in varied_cases(*self.question["entries"]):
             if how["standing"] == CHANGES and (id(case.entry), case.field, case.row["players"]) in counted:
@@ -157,7 +171,7 @@ class Advice:
         """The whole answer: where the advice clearly helps or hurts, and what it does elsewhere."""
         clear = {verdict: [case for case in self.cases if case.row["verdict"] == verdict] for verdict in _OVERALL}
         said = [
-            tr(_OVERALL[verdict], size=self._range(own), where=exact_place(own, self.cases))
+            tr(_OVERALL[verdict], size=_range(own), where=exact_place(own, self.cases))
             for verdict, own in clear.items()
             if own
         ] or [tr("It clearly helps or hurts at none of the tables tried.")]
@@ -167,20 +181,20 @@ class Advice:
             if seldom:
                 other = msg("At the other tables the change is {size}, and {where} the case seldom arises.")
             where = exact_place(seldom, self.cases) if seldom else ""
-            said.append(tr(other, size=self._range(rest, signed=True), where=where))
+            said.append(tr(other, size=_range(rest, signed=True), where=where))
         return said[0], joined(*said[1:2])
 
     def chart(self) -> Forest:
         """The change in the chance of winning at each table, with the second field in a colour of its own."""
         dots = []
         for case in self.cases:
-            name = capital(tr(", ").join([case.company, player_count(case.row["players"])]))
-            is_plain = _outcome(case) not in (claim_parts.SELDOM_ARISES, claim_parts.TWINS_DISAGREE)
+            name = capital(tr(", ").join([company(case), player_count(case.row["players"])]))
+            is_plain = _outcome(case) not in _NOTED
             is_other = case.field != self.cases[0].field
             dots.append(wording.point_at(name, as_figure(case.row), is_other, "" if is_plain else tr(case.status)))
         axis = Axis(tr("Change in your chance of winning"), percent=True, reference=0, change=True)
         title = tr("What this advice is worth: “{advice}”", advice=self.title)
-        return Forest(self.label, title, axis, dots, self.cases[-1].company, keeps_order=True)
+        return Forest(self.label, title, axis, dots, company(self.cases[-1]), keeps_order=True)
 
 
 def advice_in(study: StudyResult) -> Sequence[Advice]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from montecard.analyses.results import StudyResult
@@ -18,12 +18,12 @@ from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.wording import labelled, listed, translation_note
 from montecard.reports.sentences import unstopped
 from montecard.sim.language import joined, language, msg, tr
-from tools.findings.advice import BAD, GOOD, MIXED, SLIGHT, Advice, advice_in
+from tools.findings.advice import BAD, GOOD, MIXED, SLIGHT, Advice, advice_in, company
 from tools.findings.figures import Figures, blanks
 from tools.findings.texts import FOOTNOTES, GameText
 
 _HEADINGS = {  # of a kind's part, and of each point in it
-    GOOD: (msg("What to do"), msg("{number}. {advice}")),
+    GOOD: (msg("What to do, in order of worth"), msg("{number}. {advice}")),
     BAD: (msg("What not to do"), msg("Bad advice: “{advice}”")),
     MIXED: (msg("What depends on the number of players"), msg("“{advice}”")),
 }
@@ -75,7 +75,7 @@ class Article:
         """A line for each field, or one for all that have the same answer."""
         companies: dict[str, list[str]] = {}
         for own in advice.by_field:
-            companies.setdefault(advice.answer(own), []).append(own[0].company)
+            companies.setdefault(advice.answer(own), []).append(company(own[0]))
         return "\n".join(
             "- " + labelled(f"**{escaped(capital(listed(own)))}**", escaped(answer))
             for answer, own in companies.items()
@@ -142,8 +142,9 @@ class Article:
         for topic in self.text.topics:
             yield from (f"## {tr(topic.heading)}", escaped(tr(topic.text, **self._blanks)))
             if topic.chart:
-                page = entry_pages(self._blanks[topic.chart].entry)[0]
-                yield self._picture(topic.chart, page.charts[0], page.command)
+                page = entry_pages(entry := self._blanks[topic.chart].entry)[0]
+                chart = replace(page.charts[0], title=tr(entry["title"]), subtitle="")
+                yield self._picture(topic.chart, chart, page.command)
 
     def _sayings(self) -> Iterator[str]:
         lines = []

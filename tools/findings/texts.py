@@ -25,7 +25,8 @@ class GameText(NamedTuple):
 
 HOW_TO_READ = (
     msg(
-        "**The test.** One player follows the advice, and the same deals are then played again without it. Going "
+        "**The test.** One player follows the advice, and the same deals are then played again without it. Where "
+        "the advice leaves a move open, it gets the best of some simple readings. Going "
         "from 25 wins in 100 games to 28 is a gain of 3 **points**. With four players a change of under 1 point "
         "counts as **no real difference**, and with two players one of under 2: a twenty-fifth of an even share."
     ),
@@ -121,8 +122,8 @@ GAMES = {
                 msg(
                     "An introduction to the game suggests 12 cards for a beginner, and 14 for the better player. "
                     "Against an ordinary player, that takes the beginner from {handicaps:cards=12} of the wins to "
-                    "{handicaps:cards=14}. The game is nearest to even when an ordinary player has {even:crowd} "
-                    "cards, or a master {even:master}."
+                    "{handicaps:cards=14}. The game comes close to even with about {even:crowd} cards for "
+                    "an ordinary player, and about {even:master} for a master."
                 ),
                 "handicaps",
             ),

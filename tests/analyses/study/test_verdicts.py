@@ -13,6 +13,7 @@ def row(verdict, against="a", players=4, estimate=0.05):
         "players": players,
         "turning_point": None,
         "applies": 0.5,
+        "blocks_differed": 9,
         **figures,
     }
 
