@@ -32,7 +32,9 @@ claim = [{ id = "length", strategies = ["threshold"], metric = "plays", margin =
 
 
 def advice(*tests):
-    return Advice("A1", {"title": "Do it.", "notes": [], "entries": [entry(claim(*rows)) for rows in tests]})
+    return Advice(
+        "A1", {"title": "Do it.", "notes": [], "needs": "", "entries": [entry(claim(*rows)) for rows in tests]}
+    )
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,7 @@ def test_each_table_has_its_own_verdict_and_figure():
     assert found.answer(found.cases) == (
         "It costs 8.7 points with 2 players. It costs 1.3 points with 3 players, which may be too little to matter. "
         "It makes no real difference with 4 players. With 5 players the two masters disagree: they give -1.0 and +3.0 "
-        "points. With 6 players it seldom arises: in 1 game in 50, where it costs about 8 points."
+        "points. With 6 players it seldom arises: once in 50 games, when it costs about 8 points."
     )
 
 

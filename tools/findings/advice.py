@@ -1,6 +1,6 @@
 """A study's pieces of advice: what each is worth at each table, in a player's words and as a chart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,9 +33,9 @@ _BY_COUNT = {
     0: msg("It is too close to call with {players} players."),
 }
 _SELDOM = {  # by the side of 0 on which its worth lies when it does arise
-    1: msg("With {players} players it seldom arises: in 1 game in {odds}, where it gains about {size}."),
-    -1: msg("With {players} players it seldom arises: in 1 game in {odds}, where it costs about {size}."),
-    0: msg("With {players} players it seldom arises: in 1 game in {odds}, where its worth is unclear ({size})."),
+    1: msg("With {players} players it seldom arises: once in {odds} games, when it gains about {size}."),
+    -1: msg("With {players} players it seldom arises: once in {odds} games, when it costs about {size}."),
+    0: msg("With {players} players it seldom arises: once in {odds} games, when its worth is unclear ({size})."),
 }
 _NOTED = (claim_parts.SELDOM_ARISES, claim_parts.NEVER_APPLIED, claim_parts.TWINS_DISAGREE)  # beside a chart's row
 _OVERALL = {
@@ -68,22 +68,41 @@ def _figure(case: ReportedCase, signed: bool = False) -> str:
 
 
 def _range(cases: Cases, signed: bool = False) -> str:
-    ranked = sorted(cases, key=lambda case: _estimate(case) if signed else abs(_estimate(case)))
-    least, most = (_figure(ranked[at], signed) for at in (0, -1))
-    return points(least if least == most else span(least, most))
+    sizes = (_estimate(case) if signed else abs(_estimate(case)) for case in cases)
+    return points(_between(sizes, lambda each: number(100 * each, 1, signed)))
 
 
 def _sized(case: ReportedCase, signed: bool = False) -> str:
     return tr("{size} with {players} players", size=points(_figure(case, signed)), players=case.row["players"])
 
 
-def _seldom(case: ReportedCase) -> str:
-    found, told = known(case.row["when_applies"]), {"players": str(case.row["players"])}
-    told["odds"] = significant(1 / known(case.row["applies"]), 2)
-    low, high, size = (number(100 * known(end), 0, True) for end in (found["low"], found["high"], found["estimate"]))
-    if not (side := side_of(found)):
-        return tr(_SELDOM[side], **told, size=points(span(low, high)))
-    return tr(_SELDOM[side], **told, size=points(size.lstrip("+-")))
+def _sizes(cases: Cases) -> str:
+    said = msg("{size} with {players}")
+    return listed(
+        [_sized(cases[0]), *(tr(said, size=_figure(case), players=case.row["players"]) for case in cases[1:])]
+    )
+
+
+def _counts(cases: Cases) -> str:
+    return listed((case.row["players"] for case in cases), "or")
+
+
+def _between(values: Iterable[float], write: Callable[[float], str]) -> str:
+    least, *_, most = map(write, sorted(2 * list(values)))
+    return least if least == most else span(least, most)
+
+
+def _seldom(cases: Cases) -> str:
+    """How seldom advice arises at some tables, and its worth when it does."""
+    odds = _between((1 / known(case.row["applies"]) for case in cases), lambda each: significant(each, 2))
+    found = [known(case.row["when_applies"]) for case in cases]
+    side, *others = set(map(side_of, found))
+    side *= not others
+    figures = [abs(known(each["estimate"])) for each in found]
+    if not side:
+        figures = [known(end) for each in found for end in (each["low"], each["high"])]
+    size = _between(figures, lambda each: number(100 * each, 0, signed=not side))
+    return tr(_SELDOM[side], players=_counts(cases), odds=odds, size=points(size))
 
 
 @dataclass(frozen=True)
@@ -135,16 +154,18 @@ class Advice:
         """What the advice does against one field, at each player count."""
         outcomes: dict[str | int, list[ReportedCase]] = {}
         for case in cases:
-            outcomes.setdefault(_outcome(case), []).append(case)
+            # A slight gain is not called none beside another of the same size that only just missed the margin.
+            is_slight = case.status == EQUAL and side_of(case.row) in set(map(_outcome, cases)) - {0}
+            outcomes.setdefault(side_of(case.row) if is_slight else _outcome(case), []).append(case)
         return joined(*(said for outcome, own in outcomes.items() for said in self._sentences(outcome, own)))
 
     def _sentences(self, outcome: str | int, cases: Cases) -> Iterator[str]:
         if outcome in _BY_SIZE:
-            yield tr(_BY_SIZE[outcome], sizes=listed(map(_sized, cases)))
+            yield tr(_BY_SIZE[outcome], sizes=_sizes(cases))
         elif outcome in _BY_COUNT:
-            yield tr(_BY_COUNT[outcome], players=listed((case.row["players"] for case in cases), "or"))
+            yield tr(_BY_COUNT[outcome], players=_counts(cases))
         elif outcome == claim_parts.SELDOM_ARISES:
-            yield from map(_seldom, cases)
+            yield _seldom(cases)
         else:
             said = msg("With {players} players the two masters disagree: they give {twins}.")
             yield from (tr(said, players=case.row["players"], twins=case.twins) for case in cases)
@@ -152,14 +173,19 @@ class Advice:
     def remarks(self) -> Iterator[str]:
         """What exactly was tested, and any other rules under which the answer clearly changes."""
         yield from map(tr, self.question["notes"])
-        if self.kind != SLIGHT and len(readings := list(best_readings(self.by_field[0]))) == 1:
-            yield from readings  # several are of much the same worth, and the report has them
+        if self.kind != SLIGHT and self.question["needs"]:
+            best = tr(known(self.telling.entry)["title"])
+            yield tr("{Company}, that is “{test}”.", Company=capital(company(self.telling)), test=best)
+        elif self.kind != SLIGHT and "reading" in self.telling.row:
+            reading = self.telling.row["reading"]
+            is_usual = all(case.row.get("reading", reading) == reading for case in self.by_field[0])
+            yield from best_readings(self.by_field[0] * is_usual)  # of several, the report has each
         for entry in self.question["entries"]:
             own = [case for case in cases_of(entry) if case.field == self.cases[0].field]
             worse = [case for case in own if case.row["verdict"] == REFUTED and case not in self.cases]
             if worse and self.kind != BAD:
                 said = msg("{player} does worse, and loses {sizes} {company}.")
-                yield tr(said, player=tr(entry["title"]), sizes=listed(map(_sized, worse)), company=company(worse[0]))
+                yield tr(said, player=tr(entry["title"]), sizes=_sizes(worse), company=company(worse[0]))
         counted = {(id(case.entry), case.field, case.row["players"]) for case in self.cases}
         for rules, case, how in varied_cases(*self.question["entries"]):
             if how["standing"] == CHANGES and (id(case.entry), case.field, case.row["players"]) in counted:

@@ -132,10 +132,7 @@ class Article:
 
     def _cards(self) -> Iterator[str]:
         for page in cards.section(self.balance):
-            first = tr("Only the game's first hand is counted, in a mixed crowd.") * (
-                self.balance["card_basis"] == "dealt"
-            )
-            yield from (f"## {escaped(page.title)}", escaped(joined(page.finding, first)))
+            yield from (f"## {escaped(page.title)}", escaped(joined(page.finding, tr(self.text.cards))))
             yield self._picture("cards", page.charts[0], self.balance["strategy"])
 
     def _topics(self) -> Iterator[str]:

@@ -21,6 +21,7 @@ class GameText(NamedTuple):
     retrials: str
     topics: tuple[Topic, ...]
     sayings: tuple[str, ...] = ()
+    cards: str = msg("Only the game's first hand is counted, in a mixed crowd.")
 
 
 HOW_TO_READ = (
@@ -191,5 +192,6 @@ GAMES = {
                 "lone_master",
             ),
         ),
+        cards=msg("All players have the same deck, so this is the worth of getting a card early, in a mixed crowd."),
     ),
 }
