@@ -96,7 +96,8 @@ def _changes(data: BalanceResult, other: OtherVersion) -> Page:
 def _method(data: BalanceResult) -> Page:
     said = msg(
         "These are simulated games, and people may play otherwise. The ordinary players are: {ordinary}. The strong "
-        "player is: {strong}. A figure is flagged only if its whole 95% interval is past the threshold."
+        "player is: {strong}. The cards' worths are for the ordinary ones. A figure is flagged only if its whole 95% "
+        "interval is past the threshold."
     )
     players = {"ordinary": field_name(data, data["strategy"]), "strong": player_name(data, data["stronger"])}
     share = msg("The fair share is what each would win if all were alike.")

@@ -20,7 +20,7 @@ _WORDS = {
     "strong_card": (
         msg("{subject} is too strong"),
         _TAKEN,
-        msg("Make it weaker, or harder to get."),
+        msg("Make it weaker."),
     ),
     "weak_card": (
         msg("{subject} is too weak"),
@@ -196,7 +196,7 @@ def near_finding(data: BalanceResult, flag: BalanceFlag) -> Finding:
     if not flag["is_close"]:
         said = msg("There were too few games to rule this out: {fault}. More --games would tell.")
         return say("not_ruled_out", said, fault=_with_counts(data, flag))
-    said = msg("Near a flag, but not clearly past its threshold: {fault}.")
+    said = msg("This is not flagged, but its figure is near the threshold: perhaps {fault}.")
     return paragraph(say("near", said, fault=_with_counts(data, flag)), _figure(data, flag))
 
 
