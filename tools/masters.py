@@ -19,6 +19,7 @@ from montecard.sim.model.rules import settle_rules
 from montecard.sim.parallel.runner import Progress
 from montecard.sim.saving import write_file
 from montecard.strategies.learned.file import SUFFIX, PlayerFile
+from montecard.strategies.learned.network import VIEW
 
 SEED, TWINS, SWITCH = 1, "ab", (False, True)
 SPICE_IT_UP = ("we_love_chili", "start_it_up", "turn_it_up", "spice_raider", "change_your_luck", "copy_cat")
@@ -54,12 +55,16 @@ VARIED: Mapping[str, Mapping[str, Sequence[Any]]] = {
 
 
 class Table(NamedTuple):
-    """The player counts that one network serves, and its budget as a multiple of `learn`'s."""
+    """The player counts that one network serves, and its budget as a multiple of `learn`'s.
+
+    It does without the inputs whose names start with any of `blind_to`.
+    """
 
     game: str
     counts: range
     effort: float
     schedule: Schedule = LEAGUE
+    blind_to: tuple[str, ...] = ()
 
 
 # A bluffer needs more of the reply's attention, and its moves are soon rewarded. It must also go on mixing its moves to
@@ -73,9 +78,10 @@ BLUFFING = LEAGUE._replace(
     gae_lambda=0.72,
     reply_share=0.56,
 )
-# Spicy is another game with two players and with three, where most cards are challenged.
+# Spicy is another game with two players and with three, where most cards are challenged. A single opponent can stage
+# all that is known of its habits, so with two players the master knows nothing of them.
 TABLES = (
-    Table("spicy", range(2, 3), 3, BLUFFING),
+    Table("spicy", range(2, 3), 2.5, BLUFFING, ("habits", "owner_ledger", "own_ledger")),
     Table("spicy", range(3, 4), 4, BLUFFING),
     Table("spicy", range(4, 7), 4.5, BLUFFING),
     Table("rummy111", range(2, 6), 1),
@@ -89,7 +95,10 @@ def train_master(table: Table, twin: int, path: Path) -> None:
     game = find_game(table.game)
     usual = settle_rules(game, game.usual_players if game.usual_players in table.counts else table.counts[0])
     recipe = Recipe(rule_sets(usual, table.counts, VARIED[table.game], SEED), SEED, effort=table.effort, twin=twin)
-    trainer = Trainer(replace(configure(recipe), schedule=table.schedule, stops_early=False))
+    config = configure(recipe)
+    seen = tuple(each for each in config.network.inputs[VIEW] if not each.name.startswith(table.blind_to))
+    network = replace(config.network, inputs={**config.network.inputs, VIEW: seen})
+    trainer = Trainer(replace(config, network=network, schedule=table.schedule, stops_early=False))
     if (begun := file_at(path)) and begun.training["recipe"] == recipe.key:
         if begun.training["finished"]:
             return
