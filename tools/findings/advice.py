@@ -17,7 +17,7 @@ from montecard.reports.phrases.claim_sentences import varied_cases
 from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.wording import listed, player_count
 from montecard.reports.sentences import unstopped
-from montecard.sim.language import joined, msg, tr, tr_in
+from montecard.sim.language import joined, msg, tr
 from montecard.strategies.learned.policy import MASTER
 
 GOOD, BAD, MIXED, SLIGHT = "good", "bad", "mixed", "slight"
@@ -55,8 +55,8 @@ def _outcome(case: ReportedCase) -> str | int:
 
 
 def company(case: ReportedCase) -> str:
-    """The opponents in a phrase that can stand in a sentence, such as "among masters"."""
-    return case.company if case.is_among_equals else tr_in("place", "against {field}", field=case.field)
+    """The opponents in a phrase, such as "among masters", whoever it is that follows the advice."""
+    return tr("among {field}", field=case.field)
 
 
 def _estimate(case: ReportedCase) -> float:

@@ -41,6 +41,10 @@ HOW_TO_READ = (
         "a rule of thumb that helps an ordinary player can cost a master."
     ),
     msg(
+        "**An expert** is a strong program with habits that we can set. It follows the advice where that is about a "
+        "whole plan, such as which way to sort in MyRummy, and the article then says so."
+    ),
+    msg(
         "**The bars** in the charts are 95% intervals. Among masters a bar can be wide, because each master was "
         "trained twice and the two twins play differently. A verdict among masters holds for both, or it says that "
         "the two disagree."
