@@ -68,6 +68,15 @@ def test_the_best_of_several_readings_counts_and_one_that_loses_is_not_hidden():
     assert "loses 4.0 points with 4 players" in " ".join(found.remarks())
 
 
+def test_the_brief_answer_groups_the_player_counts_at_which_the_fields_agree():
+    rows = [row(NO, "a", 2, -0.06), row(OPEN, "b", 2, -0.02), row(SAME, "a", 4, 0), row(SAME, "b", 4, 0)]
+    assert advice([*rows, row(YES, "a", 6), row(NO, "b", 6, -0.05)]).in_brief() == [
+        "With 2 players it lowers your chance of winning, by 2.0 to 6.0 percentage points.",
+        "With 4 players it makes no real difference, or seldom arises.",
+        "With 6 players no one verdict holds at every table.",
+    ]
+
+
 def test_a_blank_is_the_range_of_the_figures_that_it_names():
     rows = [row(YES, field, count, rate) for field, count, rate in (("a", 2, 0.4), ("b", 2, 0.5), ("a", 4, 0.3))]
     rates = Figures(entry(claim(*rows, beats=None)) | {"id": "rates"})
@@ -81,7 +90,7 @@ def test_each_blank_names_an_entry_of_the_games_study(game):
     ids = {each.about["id"] for topic in read_outline(STUDIES / f"{game}.toml").topics for each in topic.entries}
     texts = [*GAMES[game].sayings, *(topic.text for topic in GAMES[game].topics)]
     blanks = {name for text in texts for _, name, _, _ in string.Formatter().parse(text) if name}
-    assert blanks and {name.removesuffix("_answer") for name in blanks} <= ids
+    assert blanks and blanks <= ids
 
 
 def test_a_quick_look_makes_no_findings(tmp_path):

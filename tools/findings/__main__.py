@@ -56,10 +56,12 @@ def _entry_page(articles: Sequence[Article]) -> Iterator[str]:
 
 def _write_example(article: Article, readme: Path, manual: str) -> None:
     (advice,) = (each for each in article.advice if each.label == EXAMPLE[1])
-    first, second = map(escaped, advice.in_two_sentences())
+    first, *others = map(escaped, advice.in_brief())
     picture = f"![{escaped(advice.chart().title)}]({manual}/findings/{article.image_of(advice.label)})"
     shown = article.image_of(advice.label) in article.charts
-    part = _markdown([f"> {escaped(tr(advice.question['title']))}", f"**{first}** {second}", picture * shown])
+    part = _markdown(
+        [f"> {escaped(tr(advice.question['title']))}", f"**{first}** {joined(*others)}".strip(), picture * shown]
+    )
     if not _README_PART.search(text := readme.read_text("utf-8")):
         raise InputError(f"{readme.name} needs the lines <!-- findings --> and <!-- /findings -->")
     write_file(readme, _README_PART.sub(lambda marks: f"{marks[1]}\n{part}\n{marks[2]}", text))

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from montecard.analyses.results import AnsweredQuestion, StudyResult
-from montecard.analyses.results.claim import EQUAL, REFUTED, SUPPORTED
+from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED
 from montecard.analyses.study.verdicts import CHANGES
 from montecard.reports.charts import Axis, Forest
 from montecard.reports.numbers import known, number, points, side_of, significant, span
 from montecard.reports.pages.study import labels
 from montecard.reports.phrases import claim_parts, wording
 from montecard.reports.phrases.claim_conditions import best_readings
-from montecard.reports.phrases.claim_parts import Cases, ReportedCase, as_figure, cases_of, exact_place
+from montecard.reports.phrases.claim_parts import Cases, ReportedCase, as_figure, cases_of
 from montecard.reports.phrases.claim_sentences import varied_cases
 from montecard.reports.phrases.names import capital
 from montecard.reports.phrases.wording import listed, player_count
@@ -39,8 +39,10 @@ _SELDOM = {  # by the side of 0 on which its worth lies when it does arise
 }
 _NOTED = (claim_parts.SELDOM_ARISES, claim_parts.NEVER_APPLIED, claim_parts.TWINS_DISAGREE)  # beside a chart's row
 _OVERALL = {
-    SUPPORTED: msg("It raises your chance of winning by {size} {where}."),
-    REFUTED: msg("It lowers your chance of winning by {size} {where}."),
+    SUPPORTED: msg("With {players} players it raises your chance of winning, by {size} percentage points."),
+    REFUTED: msg("With {players} players it lowers your chance of winning, by {size} percentage points."),
+    EQUAL: msg("With {players} players it makes no real difference, or seldom arises."),
+    DEPENDS: msg("With {players} players no one verdict holds at every table."),
 }
 
 
@@ -50,6 +52,8 @@ def _outcome(case: ReportedCase) -> str | int:
         return claim_parts.NEVER_APPLIED
     # A crowd makes some of a master's moves, and so has twins too, of which its readers need not hear.
     of_masters = case.status == claim_parts.TWINS_DISAGREE and case.row["against"] == MASTER
+    if of_masters and side_of(case.row):  # twins that are near each other agree that it is close to the margin
+        of_masters = case.row["twins"]["high"] - case.row["twins"]["low"] > case.row["margin"]
     is_named = of_masters or case.status in (*_BY_SIZE, *_BY_COUNT, claim_parts.SELDOM_ARISES)
     return case.status if is_named else side_of(case.row)
 
@@ -67,11 +71,6 @@ def _figure(case: ReportedCase, signed: bool = False) -> str:
     return number(100 * (_estimate(case) if signed else abs(_estimate(case))), 1, signed)
 
 
-def _range(cases: Cases, signed: bool = False) -> str:
-    sizes = (_estimate(case) if signed else abs(_estimate(case)) for case in cases)
-    return points(_between(sizes, lambda each: number(100 * each, 1, signed)))
-
-
 def _sized(case: ReportedCase, signed: bool = False) -> str:
     return tr("{size} with {players} players", size=points(_figure(case, signed)), players=case.row["players"])
 
@@ -84,7 +83,19 @@ def _sizes(cases: Cases) -> str:
 
 
 def _counts(cases: Cases) -> str:
-    return listed((case.row["players"] for case in cases), "or")
+    return listed(dict.fromkeys(case.row["players"] for case in cases), "or")
+
+
+def _tenths(value: float) -> str:
+    return number(value, 1)
+
+
+def _shared_verdict(cases: Cases) -> str:
+    """That advice helps or hurts, if it clearly does at one table and leans that way at all; or neither."""
+    verdicts, sides = {case.row["verdict"] for case in cases}, {side_of(case.row) for case in cases}
+    if len(sides) == 1 and (clear := verdicts & {SUPPORTED, REFUTED}):
+        return clear.pop()
+    return EQUAL if verdicts == {EQUAL} else DEPENDS
 
 
 def _between(values: Iterable[float], write: Callable[[float], str]) -> str:
@@ -138,7 +149,7 @@ class Advice:
     @property
     def telling(self) -> ReportedCase:
         """The table of the first field at which the advice matters most."""
-        clear = [case for case in self.by_field[0] if case.row["verdict"] in _OVERALL]
+        clear = [case for case in self.by_field[0] if case.row["verdict"] in (SUPPORTED, REFUTED)]
         return max(clear or self.by_field[0], key=lambda case: abs(_estimate(case)))
 
     @property
@@ -154,8 +165,8 @@ class Advice:
         """What the advice does against one field, at each player count."""
         outcomes: dict[str | int, list[ReportedCase]] = {}
         for case in cases:
-            # A slight gain is not called none beside another of the same size that only just missed the margin.
-            is_slight = case.status == EQUAL and side_of(case.row) in set(map(_outcome, cases)) - {0}
+            # A sure gain that comes near the margin is not called none, beside a figure of much the same size.
+            is_slight = case.status == EQUAL and side_of(case.row) and abs(_estimate(case)) > case.row["margin"] / 2
             outcomes.setdefault(side_of(case.row) if is_slight else _outcome(case), []).append(case)
         return joined(*(said for outcome, own in outcomes.items() for said in self._sentences(outcome, own)))
 
@@ -176,10 +187,8 @@ class Advice:
         if self.kind != SLIGHT and self.question["needs"]:
             best = tr(known(self.telling.entry)["title"])
             yield tr("{Company}, that is “{test}”.", Company=capital(company(self.telling)), test=best)
-        elif self.kind != SLIGHT and "reading" in self.telling.row:
-            reading = self.telling.row["reading"]
-            is_usual = all(case.row.get("reading", reading) == reading for case in self.by_field[0])
-            yield from best_readings(self.by_field[0] * is_usual)  # of several, the report has each
+        elif self.kind != SLIGHT and len({case.row.get("reading") for case in self.by_field[0]}) == 1:
+            yield from best_readings(self.by_field[0])  # of several, the report has each
         for entry in self.question["entries"]:
             own = [case for case in cases_of(entry) if case.field == self.cases[0].field]
             worse = [case for case in own if case.row["verdict"] == REFUTED and case not in self.cases]
@@ -193,22 +202,21 @@ class Advice:
                 told = {"figure": claim_parts.spread([case]), "where": claim_parts.place([case])}
                 yield tr(said, rules=wording.rules_in_words(case.claim, rules), **told)
 
-    def in_two_sentences(self) -> tuple[str, str]:
-        """The whole answer: where the advice clearly helps or hurts, and what it does elsewhere."""
-        clear = {verdict: [case for case in self.cases if case.row["verdict"] == verdict] for verdict in _OVERALL}
-        said = [
-            tr(_OVERALL[verdict], size=_range(own), where=exact_place(own, self.cases))
-            for verdict, own in clear.items()
+    def in_brief(self) -> list[str]:
+        """The whole answer, in a sentence for each group of player counts at which all the fields agree."""
+        groups: dict[str, list[ReportedCase]] = {verdict: [] for verdict in _OVERALL}
+        for count in dict.fromkeys(case.row["players"] for case in self.cases):
+            own = [case for case in self.cases if case.row["players"] == count]
+            groups[_shared_verdict(own)] += own
+        return [
+            tr(
+                _OVERALL[verdict],
+                players=_counts(own),
+                size=_between((abs(100 * _estimate(case)) for case in own), _tenths),
+            )
+            for verdict, own in groups.items()
             if own
-        ] or [tr("It clearly helps or hurts at none of the tables tried.")]
-        if rest := [case for case in self.cases if case.row["verdict"] not in _OVERALL]:
-            seldom = [case for case in rest if case.status in (claim_parts.SELDOM_ARISES, claim_parts.NEVER_APPLIED)]
-            other = msg("At the other tables the change is {size}.")
-            if seldom:
-                other = msg("At the other tables the change is {size}, and {where} the case seldom arises.")
-            where = exact_place(seldom, self.cases) if seldom else ""
-            said.append(tr(other, size=_range(rest, signed=True), where=where))
-        return said[0], joined(*said[1:2])
+        ]
 
     def chart(self) -> Forest:
         """The change in the chance of winning at each table, with the second field in a colour of its own."""

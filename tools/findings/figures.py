@@ -1,12 +1,11 @@
 """A study's figures by the ids of its entries, for the blanks in an article's sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from montecard.analyses.results import AnsweredEntry, PlayedVersion, StudyResult
 from montecard.reports.numbers import known, number, percent, points, span
-from montecard.reports.pages.study import entry_pages
 from montecard.reports.phrases import claim_parts
 from montecard.sim.errors import InputError
 
@@ -34,7 +33,7 @@ def _tagged(version: PlayedVersion) -> Iterator[Tagged]:
         for answer in result["answers"]:
             if answer["at_edge"] or answer["outcome"] == "out of reach":
                 raise InputError(f"{result['command']} did not reach its target with {answer['players']} players")
-            (value,) = answer["best"].values()
+            (value,) = (each for name, each in answer["best"].items() if name != "players")
             yield Tagged({*tags, str(answer["players"])}, value, str(value))
     elif result["kind"] == "sweep":
         (measure,) = result["measures"]
@@ -59,14 +58,6 @@ class Figures:
         return found[0].text if found[0].text == found[-1].text else span(found[0].text, found[-1].text)
 
 
-class Answer(Figures):
-    """Stands for the first sentence of the report's own answer to an entry."""
-
-    def __format__(self, wanted: str) -> str:
-        return entry_pages(self.entry)[0].opening[0]
-
-
 def blanks(study: StudyResult) -> dict[str, Figures]:
-    """What fills each blank: `{id}` an entry's figures, and `{id_answer}` its answer."""
-    entries: Sequence[AnsweredEntry] = [each for own in study["questions"] for each in own["entries"] if each["id"]]
-    return {each["id"]: Figures(each) for each in entries} | {f"{each['id']}_answer": Answer(each) for each in entries}
+    """What fills each blank, by its name."""
+    return {each["id"]: Figures(each) for question in study["questions"] for each in question["entries"] if each["id"]}

@@ -82,7 +82,10 @@ GAMES = {
             ),
         ),
         (
-            msg("{sizes_answer} We tried three to eight cards among a mixed crowd, with two and four players."),
+            msg(
+                "We tried challenging at three to eight cards in a mixed crowd. That wins {sizes:2} of the games with two "
+                "players, where an even share is 50%, and {sizes:4} with four, where it is 25%."
+            ),
             msg(
                 "With two players it takes {lost_score} off your own score. Counting the pile that your opponent "
                 "wins, it takes {lost_lead} off your lead."
