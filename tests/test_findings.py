@@ -71,7 +71,7 @@ def test_the_best_of_several_readings_counts_and_one_that_loses_is_not_hidden():
 def test_the_brief_answer_groups_the_player_counts_at_which_the_fields_agree():
     rows = [row(NO, "a", 2, -0.06), row(OPEN, "b", 2, -0.02), row(SAME, "a", 4, 0), row(SAME, "b", 4, 0)]
     assert advice([*rows, row(YES, "a", 6), row(NO, "b", 6, -0.05)]).in_brief() == [
-        "With 2 players it lowers your chance of winning, by 2.0 to 6.0 percentage points.",
+        "With 2 players it lowers your chance of winning, by up to 6.0 percentage points.",
         "With 4 players it makes no real difference, or seldom arises.",
         "With 6 players no one verdict holds at every table.",
     ]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from montecard.analyses.results import AnsweredQuestion, StudyResult
 from montecard.analyses.results.claim import DEPENDS, EQUAL, REFUTED, SUPPORTED
+from montecard.analyses.results.shared import Values
 from montecard.analyses.study.verdicts import CHANGES
 from montecard.reports.charts import Axis, Forest
 from montecard.reports.numbers import known, number, points, side_of, significant, span
@@ -39,8 +40,8 @@ _SELDOM = {  # by the side of 0 on which its worth lies when it does arise
 }
 _NOTED = (claim_parts.SELDOM_ARISES, claim_parts.NEVER_APPLIED, claim_parts.TWINS_DISAGREE)  # beside a chart's row
 _OVERALL = {
-    SUPPORTED: msg("With {players} players it raises your chance of winning, by {size} percentage points."),
-    REFUTED: msg("With {players} players it lowers your chance of winning, by {size} percentage points."),
+    SUPPORTED: msg("With {players} players it raises your chance of winning, by up to {size} percentage points."),
+    REFUTED: msg("With {players} players it lowers your chance of winning, by up to {size} percentage points."),
     EQUAL: msg("With {players} players it makes no real difference, or seldom arises."),
     DEPENDS: msg("With {players} players no one verdict holds at every table."),
 }
@@ -84,10 +85,6 @@ def _sizes(cases: Cases) -> str:
 
 def _counts(cases: Cases) -> str:
     return listed(dict.fromkeys(case.row["players"] for case in cases), "or")
-
-
-def _tenths(value: float) -> str:
-    return number(value, 1)
 
 
 def _shared_verdict(cases: Cases) -> str:
@@ -159,7 +156,22 @@ class Advice:
     @property
     def summary(self) -> str:
         """What it gains or costs where it matters most, such as "+3.4 points with 2 players"."""
-        return _sized(self.telling, signed=True)
+        varied = [case for _, case in self._changes() if case.field == self.telling.field]
+        is_for_expert = self.telling.claim["strategy"].startswith("expert")
+        costs_masters = any(case.row["against"] == MASTER and case.row["verdict"] == REFUTED for case in self.cases)
+        caveats = {
+            tr("measured with an expert"): is_for_expert,
+            tr("it can cost a master"): costs_masters and self.kind == GOOD,
+            tr("other rules change this"): bool(varied),
+        }
+        return tr("; ").join([_sized(self.telling, signed=True), *(said for said, holds in caveats.items() if holds)])
+
+    def _changes(self) -> Iterator[tuple[Values, ReportedCase]]:
+        """The other rules under which a table's verdict clearly changes, each with its case."""
+        counted = {(id(case.entry), case.field, case.row["players"]) for case in self.cases}
+        for rules, case, how in varied_cases(*self.question["entries"]):
+            if how["standing"] == CHANGES and (id(case.entry), case.field, case.row["players"]) in counted:
+                yield rules, case
 
     def answer(self, cases: Cases) -> str:
         """What the advice does against one field, at each player count."""
@@ -186,7 +198,7 @@ class Advice:
         yield from map(tr, self.question["notes"])
         if self.kind != SLIGHT and self.question["needs"]:
             best = tr(known(self.telling.entry)["title"])
-            yield tr("{Company}, that is “{test}”.", Company=capital(company(self.telling)), test=best)
+            yield tr("The better way {company}: {test}.", company=company(self.telling), test=best)
         elif self.kind != SLIGHT and len({case.row.get("reading") for case in self.by_field[0]}) == 1:
             yield from best_readings(self.by_field[0])  # of several, the report has each
         for entry in self.question["entries"]:
@@ -195,12 +207,12 @@ class Advice:
             if worse and self.kind != BAD:
                 said = msg("{player} does worse, and loses {sizes} {company}.")
                 yield tr(said, player=tr(entry["title"]), sizes=_sizes(worse), company=company(worse[0]))
-        counted = {(id(case.entry), case.field, case.row["players"]) for case in self.cases}
-        for rules, case, how in varied_cases(*self.question["entries"]):
-            if how["standing"] == CHANGES and (id(case.entry), case.field, case.row["players"]) in counted:
-                said = msg("Under other rules ({rules}) it comes to {figure} {where}.")
-                told = {"figure": claim_parts.spread([case]), "where": claim_parts.place([case])}
-                yield tr(said, rules=wording.rules_in_words(case.claim, rules), **told)
+        changed: dict[str, list[str]] = {}
+        for rules, case in self._changes():
+            figure = tr("{sizes} {company}", sizes=_sized(case, signed=True), company=company(case))
+            changed.setdefault(wording.rules_in_words(case.claim, rules), []).append(figure)
+        for name, figures in changed.items():
+            yield tr("Under other rules ({rules}) it comes to {figures}.", rules=name, figures=listed(figures))
 
     def in_brief(self) -> list[str]:
         """The whole answer, in a sentence for each group of player counts at which all the fields agree."""
@@ -209,11 +221,7 @@ class Advice:
             own = [case for case in self.cases if case.row["players"] == count]
             groups[_shared_verdict(own)] += own
         return [
-            tr(
-                _OVERALL[verdict],
-                players=_counts(own),
-                size=_between((abs(100 * _estimate(case)) for case in own), _tenths),
-            )
+            tr(_OVERALL[verdict], players=_counts(own), size=_figure(max(own, key=lambda case: abs(_estimate(case)))))
             for verdict, own in groups.items()
             if own
         ]
@@ -228,7 +236,8 @@ class Advice:
             dots.append(wording.point_at(name, as_figure(case.row), is_other, "" if is_plain else tr(case.status)))
         axis = Axis(tr("Change in your chance of winning"), percent=True, reference=0, change=True)
         title = tr("What this advice is worth: “{advice}”", advice=self.title)
-        return Forest(self.label, title, axis, dots, company(self.cases[-1]), keeps_order=True)
+        keys = {tr("estimate and 95% interval"): tr("{company}, with its 95% interval", company=company(self.cases[0]))}
+        return Forest(self.label, title, axis, dots, company(self.cases[-1]), keeps_order=True, key_names=keys)
 
 
 def advice_in(study: StudyResult) -> Sequence[Advice]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from montecard.analyses.results import StudyResult
-from montecard.analyses.results.balance import BalanceResult
+from montecard.analyses.results.balance import BalanceResult, CardRow
 from montecard.analyses.results.players import GuideResult
 from montecard.reports.charts import Chart
 from montecard.reports.forms.exports import slug
 from montecard.reports.forms.markdown import escaped, fenced
+from montecard.reports.numbers import is_above, percent, points, widened, with_detail
 from montecard.reports.pages import page_of
 from montecard.reports.pages.balance import cards
 from montecard.reports.pages.study import entry_pages
@@ -63,12 +64,12 @@ class Article:
         return f"images/{self.game}-{slug(name)}.png"
 
     def _picture(self, name: str, chart: Chart, played: str) -> str:
-        """A chart's Markdown. `played` has the names of the strategies in it, which its footnote explains."""
+        """A chart's Markdown. `played` has its commands or strategies, whose terms its footnote explains."""
         terms = [tr(said) for strategy, said in FOOTNOTES.items() if strategy in played]
-        self.charts[self.image_of(name)] = (
-            chart,
-            [joined(tr(self.balance["game_title"]) + tr("."), *terms, tr(self.text.stand_in))],
-        )
+        game, stand_in = tr(self.balance["game_title"]) + tr("."), tr(self.text.stand_in)
+        if len(set(re.findall(r"^montecard \w+ (\w+)", played, re.MULTILINE))) > 1:
+            game, stand_in = "", tr("Each game rests on a guess at an unpublished figure.")
+        self.charts[self.image_of(name)] = chart, [joined(game, *terms, stand_in)]
         return f"![{escaped(chart.title)}]({self.image_of(name)})"
 
     def _answers(self, advice: Advice) -> str:
@@ -87,7 +88,7 @@ class Article:
 
     def _in_short(self) -> Iterator[str]:
         for kind, lead in (
-            (GOOD, msg("**Do this**, best first:")),
+            (GOOD, msg("**If you are an ordinary player, do this**, best first:")),
             (BAD, msg("**Do not follow this advice**, worst first:")),
         ):
             lines = [
@@ -104,8 +105,9 @@ class Article:
                     f"{f'{at}.' if kind == GOOD else '-'} {escaped(line)}" for at, line in enumerate(lines, 1)
                 )
         said = msg(
-            "A point is one more win in 100 games, and these are for the table at which each piece of advice matters "
-            "most. [How to read the findings](../findings.md#{anchor}) says who played."
+            "A point is one more win in 100 games. These figures are among ordinary players, at the number of players "
+            "where each matters most. Those among masters are below. "
+            "[How to read the findings](../findings.md#{anchor}) says who played."
         )
         anchor = re.sub(r"[^\w -]", "", tr("How to read them").lower()).replace(" ", "-")
         yield joined(tr(said, anchor=anchor), escaped(tr(self.text.about)))
@@ -120,7 +122,10 @@ class Article:
             yield self._picture(advice.label, advice.chart(), " ".join(case.claim["command"] for case in advice.cases))
 
     def _guide(self) -> Iterator[str]:
-        said = msg("For more, see [the guide]({link}), which a search found. With {players} players: {gain}")
+        said = msg(
+            "For more, see [the guide]({link}), which a search found. Its rules have finer conditions, and so may help "
+            "where a plain one does not. With {players} players: {gain}"
+        )
         link = "../" * (1 + (language() != "en")) + f"games/{self.game}.md#guide"
         yield tr(said, link=link, players=self.guide["player_count"], gain=escaped(page_of(self.guide).opening[0]))
 
@@ -131,9 +136,31 @@ class Article:
             yield self._answers(advice)
 
     def _cards(self) -> Iterator[str]:
-        for page in cards.section(self.balance):
-            yield from (f"## {escaped(page.title)}", escaped(joined(page.finding, tr(self.text.cards))))
-            yield self._picture("cards", page.charts[0], self.balance["strategy"])
+        balance, groups = self.balance, dict[str, list[CardRow]]()
+        for row in balance["card_groups"] or balance["cards"]:
+            groups.setdefault(row["column"], []).append(row)
+        main, *others = sorted(groups.values(), key=len, reverse=True)
+        # A group whose best is in the chart already, as a wild is among numbers and among spices, adds nothing.
+        shown = [main, *(rows for rows in others if rows[0]["name"] not in {row["name"] for row in main})]
+        alike = tr("No card is clearly worth more than another: of so many bars, two may lie apart by chance.")
+        meaning = msg(
+            "A card's worth is what it adds to your chance of winning, in place of another card in your first hand, "
+            "in a mixed crowd of {players}."
+        )
+        said = joined(*map(self._ends, shown)) or alike, tr(meaning, players=balance["players"]), tr(self.text.cards)
+        (page,) = cards.section(balance)
+        yield from (f"## {escaped(page.title)}", escaped(joined(*said)))
+        yield self._picture("cards", replace(page.charts[0], title=page.title), balance["strategy"])
+
+    def _ends(self, rows: Sequence[CardRow]) -> str:
+        """The best and the worst of some cards, if they differ when their number is allowed for."""
+        if not is_above(*(widened(cards.worth(rows[at]), len(rows)) for at in (0, -1))):
+            return ""
+        best, worst = (
+            with_detail(cards.row_name(self.balance, rows[at]), points(percent(rows[at]["worth"], signed=True)))
+            for at in (0, -1)
+        )
+        return tr("{best} is worth the most, and {worst} the least.", best=capital(best), worst=worst)
 
     def _topics(self) -> Iterator[str]:
         for topic in self.text.topics:
@@ -156,7 +183,10 @@ class Article:
             lines.append(f"- **{escaped(title)}** {escaped(tr(saying, **self._blanks))}")
         if lines:
             yield f"## {tr('Sayings and questions, in figures')}"
-            yield tr("A range runs over the tables tried, among a mixed crowd and among masters.")
+            yield tr(
+                "A saying in quotation marks need not be true: the figures after it are what we measured. A range runs "
+                "over the tables tried, among a mixed crowd and among masters."
+            )
             yield "\n".join(lines)
 
     def _method(self) -> Iterator[str]:

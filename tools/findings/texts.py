@@ -21,20 +21,25 @@ class GameText(NamedTuple):
     retrials: str
     topics: tuple[Topic, ...]
     sayings: tuple[str, ...] = ()
-    cards: str = msg("Only the game's first hand is counted, in a mixed crowd.")
+    cards: str = ""  # a remark on their worths
 
 
 HOW_TO_READ = (
     msg(
         "**The test.** One player follows the advice, and the same deals are then played again without it. Where "
-        "the advice leaves a move open, it gets the best of some simple readings. Going "
-        "from 25 wins in 100 games to 28 is a gain of 3 **points**. With four players a change of under 1 point "
-        "counts as **no real difference**, and with two players one of under 2: a twenty-fifth of an even share."
+        "the advice leaves a move open, it gets the best of some simple readings. Going from 25 wins in 100 games to "
+        "28 is a gain of 3 **points**. The charts may round more than the text."
+    ),
+    msg(
+        "**What matters.** A change matters if it passes a twenty-fifth of an even share: 1 point with four players, "
+        "and 2 with two. **No real difference** is surely under that. A change that **may be too little to matter** is "
+        "sure in its direction, but not shown to pass that size. Advice **seldom arises** if it changes a move in "
+        "under one game in ten. Among masters, that is often because they follow it already."
     ),
     msg(
         "**A mixed crowd** is a table of ordinary players: programs from beginners to strong ones, with habits "
         "that differ. The mix is our assumption, and was not fitted to real games. The articles rank the advice by "
-        "what it does for one of them, at the number of players where it matters most."
+        "what it does among them, at the number of players where it matters most."
     ),
     msg(
         "**Masters** are our strongest programs, which taught themselves the game. A master already plays well, so "
@@ -83,8 +88,8 @@ GAMES = {
         ),
         (
             msg(
-                "We tried challenging at three to eight cards in a mixed crowd. That wins {sizes:2} of the games with two "
-                "players, where an even share is 50%, and {sizes:4} with four, where it is 25%."
+                "We tried challenging at three to eight cards in a mixed crowd. That wins {sizes:2} of the games with "
+                "two players, where an even share is 50%, and {sizes:4} with four, where it is 25%."
             ),
             msg(
                 "With two players it takes {lost_score} off your own score. Counting the pile that your opponent "
@@ -95,8 +100,8 @@ GAMES = {
                 "four."
             ),
             msg(
-                "With four players, a 10 fits {ten_over_seven} more turns in 100 than a 7 does. A 1, which can start "
-                "any pile, fits {one_over_ten} more than a 10."
+                "With four players, a 10 fits {ten_over_seven} more turns in 100 than a 7 does. But a 1, which can "
+                "start any pile, fits {one_over_ten} more than a 10."
             ),
             msg("A mixed crowd catches {wilds_caught:crowd} of them, and masters {wilds_caught:master}."),
             msg("Of the lies that are challenged, {lies_escape} get away because the wrong half was doubted."),
@@ -130,8 +135,8 @@ GAMES = {
                 msg(
                     "An introduction to the game suggests 12 cards for a beginner, and 14 for the better player. "
                     "Against an ordinary player, that takes the beginner from {handicaps:cards=12} of the wins to "
-                    "{handicaps:cards=14}. The game comes close to even with about {even:crowd} cards for "
-                    "an ordinary player, and about {even:master} for a master."
+                    "{handicaps:cards=14}. With 17 cards for the opponent it is {handicaps:cards=17}, and with 18 "
+                    "it is {handicaps:cards=18}. Against a master, the game comes close to even at about {even:master}."
                 ),
                 "handicaps",
             ),
@@ -191,7 +196,8 @@ GAMES = {
             Topic(
                 msg("Luck and skill"),
                 msg(
-                    "A review says that the two are in balance. At a table of four, luck alone would give each player "
+                    "A review says that the two are in balance, which is a matter of taste, so here is what skill is "
+                    "worth. At a table of four, luck alone would give each player "
                     "25% of the games. A master among three ordinary players wins {lone_master:cheese} in Go da "
                     "Cheese, {lone_master:rummy111} in MyRummy 111, {lone_master:spicy} in Spicy and "
                     "{lone_master:moustache} in Moustache."
@@ -199,6 +205,6 @@ GAMES = {
                 "lone_master",
             ),
         ),
-        cards=msg("All players have the same deck, so this is the worth of getting a card early, in a mixed crowd."),
+        cards=msg("All players have the same deck, so this is the worth of getting a card early."),
     ),
 }
