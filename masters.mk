@@ -12,7 +12,7 @@ master-%: venv
 GUIDE_spicy := --budget 6e5 --games 20000
 GUIDE_cheese := --budget 8e5 --games 20000
 GUIDE_moustache := --budget 1e6 --games 30000
-GUIDE_rummy111 := --budget 3e5 --games 10000
+GUIDE_rummy111 := --budget 3e5 --games 24000
 
 guides: $(STUDIES:%=guide-%)
 

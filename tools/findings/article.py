@@ -29,6 +29,9 @@ _HEADINGS = {  # of a kind's part, and of each point in it
     MIXED: (msg("What depends on the number of players"), msg("“{advice}”")),
 }
 
+_BY_CHART = msg("{best} is worth the most, and {worst} the least.")
+_OTHERWISE = msg("Grouped another way, the cards run from {best} to {worst}.")
+
 
 @dataclass
 class Article:
@@ -147,12 +150,13 @@ class Article:
             "A card's worth is what it adds to your chance of winning, in place of another card in your first hand, "
             "in a mixed crowd of {players}."
         )
-        said = joined(*map(self._ends, shown)) or alike, tr(meaning, players=balance["players"]), tr(self.text.cards)
+        ends = joined(self._ends(main, _BY_CHART), *(self._ends(rows, _OTHERWISE) for rows in shown[1:]))
+        said = ends or alike, tr(meaning, players=balance["players"]), tr(self.text.cards)
         (page,) = cards.section(balance)
         yield from (f"## {escaped(page.title)}", escaped(joined(*said)))
         yield self._picture("cards", replace(page.charts[0], title=page.title), balance["strategy"])
 
-    def _ends(self, rows: Sequence[CardRow]) -> str:
+    def _ends(self, rows: Sequence[CardRow], said: str) -> str:
         """The best and the worst of some cards, if they differ when their number is allowed for."""
         if not is_above(*(widened(cards.worth(rows[at]), len(rows)) for at in (0, -1))):
             return ""
@@ -160,7 +164,7 @@ class Article:
             with_detail(cards.row_name(self.balance, rows[at]), points(percent(rows[at]["worth"], signed=True)))
             for at in (0, -1)
         )
-        return tr("{best} is worth the most, and {worst} the least.", best=capital(best), worst=worst)
+        return capital(tr(said, best=best, worst=worst))
 
     def _topics(self) -> Iterator[str]:
         for topic in self.text.topics:
