@@ -56,12 +56,14 @@ class Schedule(NamedTuple):
     points: float = 0.5  # the weight of points beside wins, at the start
     gae_lambda: float = 0.8
     reply_share: float = 0.3  # of the tables, those at which the learner meets its reply
+    decay: float = 1  # the power of the share of the training that is left, with which the learning rate falls
 
     def points_at(self, done: float) -> float:
         return self.points * max(1 - done / POINTS_UNTIL, 0)
 
     def learning_rate_at(self, done: float) -> float:
-        return self.learning_rate[0] + done * (self.learning_rate[1] - self.learning_rate[0])
+        first, last = self.learning_rate
+        return float(last + (first - last) * max(1 - done, 0) ** self.decay)
 
     def loss_at(self, done: float, imitates: bool, vf_coefs: tuple[float, float]) -> LossWeights:
         entropy, barrier = (first * (last / first) ** done for first, last in (self.ent_coef, self.barrier_coef))
@@ -69,9 +71,9 @@ class Schedule(NamedTuple):
 
     def for_fine_tuning(self) -> "Schedule":
         """The schedule for a trained start, whose knowledge large steps and much exploring would undo."""
-        middle = self.loss_at(0.6, False, (0, 0))
-        return self._replace(
-            learning_rate=(self.learning_rate_at(0.6), self.learning_rate[1]),
+        middle, linear = self.loss_at(0.6, False, (0, 0)), self._replace(decay=1)
+        return linear._replace(
+            learning_rate=(linear.learning_rate_at(0.6), self.learning_rate[1]),
             ent_coef=(middle.ent_coef, self.ent_coef[1]),
             barrier_coef=(middle.barrier_coef, self.barrier_coef[1]),
             points=self.points_at(0.3),
@@ -82,9 +84,10 @@ BEST_REPLY = Schedule(10, 0.4, (4e-3, 1e-4), (0.04, 0.003), (0.003, 0.0003), tem
 LEAGUE = Schedule(8, 0.5, (4e-3, 5e-5), (0.05, 0.01), (0.01, 0.002), kl_coef=0.15, temperature=0.5)
 # Self-play circles round an equilibrium unless the magnet damps it, and then loses the moves that it will need again
 # unless the barrier keeps them. Small batches shorten the delay between playing and learning, which also feeds circles.
-# Small circles remain, and the mean of many lies near their centre.
+# Small circles remain, and the mean of many lies near their centre, if the steps are by then so small that the weights
+# do not wander: the mean of two distant networks may play like neither.
 EQUILIBRIUM = Schedule(
-    2, 1.0, (1e-3, 1e-4), (0.04, 0.015), (0.025, 0.01), kl_coef=0.3, league_until=0.02, averaged_from=0.4
+    2, 1.0, (1e-3, 1e-4), (0.04, 0.015), (0.025, 0.01), kl_coef=0.3, league_until=0.02, averaged_from=0.4, decay=3
 )
 
 
