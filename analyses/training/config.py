@@ -26,6 +26,7 @@ from montecard.strategies.learned.policy import ToTrain, Trained, under_rules
 
 SURVEY_TABLES, UNCOMPILED_TABLES, SURVEY_DECISIONS, MOST_TRIES = 160, 16, 125, 6
 USUAL_DECISIONS = 40_000_000  # a minute or two on two cores
+FEWEST_TO_WANDER = 10_000_000  # decisions. A shorter training needs its large steps, and its weights stay near
 LINE_UP_DECISIONS, FEWEST_BATCHES = 4096, 32
 MINIBATCHES, SMALLEST_MINIBATCH = 8, 256  # in a batch; and in decisions
 IMITATED_DECISIONS, MOST_IMITATED = 1_000_000, 0.1  # the second is a share of the games
@@ -192,6 +193,9 @@ def configure(recipe: Recipe) -> TrainingConfig:
     schedule = BEST_REPLY if recipe.fields else EQUILIBRIUM if is_duel else LEAGUE
     games = recipe.games or (None if any(rates) else 1)  # one will do where nobody ever has a choice
     usual = recipe.effort * USUAL_DECISIONS * decisions / (decisions + 2) / (1 if recipe.fields else 1.3)
+    budget = games * decisions if games else usual
+    if budget < FEWEST_TO_WANDER:
+        schedule = schedule._replace(decay=1)
     return TrainingConfig(
         league,
         widened(known, sources, inputs) if known else Network(sources, inputs, {}),
@@ -199,7 +203,7 @@ def configure(recipe: Recipe) -> TrainingConfig:
         rewards,
         schedule.for_fine_tuning() if known else schedule,
         decisions,
-        games * decisions if games else usual,
+        budget,
         games,
         (recipe.seed, recipe.twin),
         observation.temperature if observation and not recipe.fields else schedule.temperature,

@@ -11,7 +11,7 @@ from montecard.sim.model.game import Game
 from montecard.sim.model.rules import Rules
 from montecard.strategies.contract import Policy
 
-VERSION = 7  # it rises whenever a recipe would give another player, so that the cache's old ones are not used
+VERSION = 8  # it rises whenever a recipe would give another player, so that the cache's old ones are not used
 
 
 @dataclass(frozen=True)
