@@ -315,9 +315,9 @@ def test_an_effect_no_larger_than_the_noise_of_training_gets_a_warning():
 @pytest.mark.slow
 def test_twin_players_measure_the_noise_of_training():
     options = {"vary": "prize=1,9", "rules": {"odds": 3}, "games": 2000, "seed": 1, "jobs": 1}
-    swept = montecard.sweep(LOTTERY, "learned(games=300)", measures="score", **options)
+    swept = montecard.sweep(LOTTERY, "learned(games=3000)", measures="score", **options)
     assert swept.adapts and swept.training_noise["score"] is not None and "not_adapted" not in findings(swept)
-    (answer,) = montecard.tune(LOTTERY, "learned(games=300)", maximize="score", **options).answers
+    (answer,) = montecard.tune(LOTTERY, "learned(games=3000)", maximize="score", **options).answers
     assert answer["lead"] > answer["training_noise"]
 
 
