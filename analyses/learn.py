@@ -62,7 +62,7 @@ class _Learning:
 
     def _among(self, field: Player, file: PlayerFile, purpose: str) -> Setup:
         spec = file_text(str(self.path))
-        learner = Player(spec, Trained(spec, {"temperature": 1.0}, replace(file, checkpoint={})))
+        learner = Player(spec, Trained.of(replace(file, checkpoint={}), spec))
         is_its_own_team = self.table.game.is_cooperative and not self.recipe.fields
         players = (learner, *[learner if is_its_own_team else field] * (self.table.rules.players - 1))
         return replace(self.table, players=players, seed=derived_seed(self.table.seed, purpose))

@@ -13,8 +13,8 @@ import numpy as np
 from montecard.analyses.best_reply import replies
 from montecard.analyses.best_reply.decision_log import ACTION, FEATURES, MOVE, TEACHER_CHANCE, DecisionLog
 from montecard.analyses.best_reply.replies import DO, NEVER, ONLY, FeatureTest, Neighbourhood, Reply, SimpleRule
-from montecard.analyses.stats.blocks import compiled_once
 from montecard.analyses.stats.intervals import Estimate
+from montecard.sim.compiler.lazy import compiled_once
 from montecard.sim.kernel.bits import count_bits, lowest_bit, without_lowest
 from montecard.sim.kernel.marks import kernel
 from montecard.strategies.text.vocabulary import actions_of, features_of

@@ -57,9 +57,7 @@ def stronger_rule(runner: Runner, config: TrainingConfig, network: Network) -> P
     league = config.league
     rules = next((each for each in league.rules if each.players == league.game.usual_players), league.rules[0])
     training = {"finished": True, "rules": {str(rules.players): {}}, "varied": {}}
-    player = Player(
-        LEARNED, Trained(LEARNED, {"temperature": 1.0}, PlayerFile(network, league.game.identity, training))
-    )
+    player = Player(LEARNED, Trained.of(PlayerFile(network, league.game.identity, training)))
     setup = Setup(rules, (player,) * rules.players, config.seed[0])
     found = one_line_check(runner, setup, config.rewards.metric, TRAINING_EFFORT)
     return found.policy if found and found.data["is_stronger"] else None

@@ -72,9 +72,9 @@ class Schedule(NamedTuple):
 
     def for_fine_tuning(self) -> "Schedule":
         """The schedule for a trained start, whose knowledge large steps and much exploring would undo."""
-        middle, linear = self.loss_at(0.6, False, (0, 0)), self._replace(decay=1)
-        return linear._replace(
-            learning_rate=(linear.learning_rate_at(0.6), self.learning_rate[1]),
+        middle = self.loss_at(0.6, False, (0, 0))
+        return self._replace(
+            learning_rate=(self.learning_rate_at(0.6), self.learning_rate[1]),
             ent_coef=(middle.ent_coef, self.ent_coef[1]),
             barrier_coef=(middle.barrier_coef, self.barrier_coef[1]),
             points=self.points_at(0.3),
@@ -194,7 +194,7 @@ def configure(recipe: Recipe) -> TrainingConfig:
     games = recipe.games or (None if any(rates) else 1)  # one will do where nobody ever has a choice
     usual = recipe.effort * USUAL_DECISIONS * decisions / (decisions + 2) / (1 if recipe.fields else 1.3)
     budget = games * decisions if games else usual
-    if budget < FEWEST_TO_WANDER:
+    if known or budget < FEWEST_TO_WANDER:  # fine-tuning takes small steps anyway
         schedule = schedule._replace(decay=1)
     return TrainingConfig(
         league,

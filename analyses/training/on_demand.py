@@ -134,9 +134,9 @@ class Coverage:
         game, rule_sets, start = self.rule_sets[0].game, self._served_by(order.master), None
         effort = ADAPTING_EFFORT * min(math.sqrt(len(rule_sets)), MOST_BREADTH)
         if self.start:
-            start, effort = Trained(LEARNED, {"temperature": 1.0}, self.start), effort * GOING_ON
+            start, effort = Trained.of(self.start), effort * GOING_ON
         elif game.extras.master:
-            start = Trained(LEARNED, {"temperature": 1.0}, masters_of(game.home)[order.master])
+            start = Trained.of(masters_of(game.home)[order.master])
         elif set(map(_key, rule_sets)) <= set(map(_key, defaults := _default_rules(game))):
             rule_sets, effort = defaults, FRESH_EFFORT + ADAPTING_EFFORT
         else:

@@ -57,6 +57,11 @@ class Trained(Policy):
     rules: Rules | None = None
     by_count: tuple[PlayerFile, ...] = ()
 
+    @classmethod
+    def of(cls, file: PlayerFile, text: str = LEARNED) -> "Trained":
+        """A file's player as it was trained, with no parameter changed."""
+        return cls(text, {"temperature": 1.0}, file)
+
     @property
     def has_twin(self) -> bool:
         return self.file.twin is not None
